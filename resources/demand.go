@@ -1,0 +1,113 @@
+package resources
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Size is some CPU, GPU and memory: of a bundle, a trial or a host.
+type Size struct {
+	CPU    Amount `json:"cpu"`
+	GPU    Amount `json:"gpu"`
+	Memory Bytes  `json:"memory"`
+}
+
+// Plus returns the sum of two sizes.
+func (s Size) Plus(t Size) Size { return Size{s.CPU + t.CPU, s.GPU + t.GPU, s.Memory + t.Memory} }
+
+func (s Size) minus(t Size) Size { return Size{s.CPU - t.CPU, s.GPU - t.GPU, s.Memory - t.Memory} }
+
+func (s Size) String() string {
+	parts := []string{CPU.Quantity(s.CPU.Float())}
+	if s.GPU > 0 {
+		parts = append(parts, GPU.Quantity(s.GPU.Float()))
+	}
+	if s.Memory > 0 {
+		parts = append(parts, s.Memory.String())
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Bundle is Count processes of one role, each of the given size.
+type Bundle struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"`
+	Size
+	// Note says where the figures came from, for a person.
+	Note string `json:"-"`
+}
+
+// Total returns the size of all the bundle's processes together.
+func (b Bundle) Total() Size {
+	n := float64(b.Count)
+	return Size{AmountOf(b.CPU.Float() * n), AmountOf(b.GPU.Float() * n), BytesOf(float64(b.Memory) * n)}
+}
+
+// Label returns the bundle's name, with its count unless that is one.
+func (b Bundle) Label() string {
+	if b.Count == 1 {
+		return b.Name
+	}
+	return fmt.Sprintf("%s x %d", b.Name, b.Count)
+}
+
+// Strategy says how bundles are spread over nodes. On one host only
+// StrictSpread differs from the rest.
+type Strategy string
+
+// Ray's placement strategies.
+const (
+	Pack         Strategy = "PACK"
+	Spread       Strategy = "SPREAD"
+	StrictPack   Strategy = "STRICT_PACK"
+	StrictSpread Strategy = "STRICT_SPREAD"
+)
+
+// Demand is all that one trial needs. It gets all of it or none.
+type Demand struct {
+	Bundles  []Bundle `json:"bundles"`
+	Strategy Strategy `json:"strategy,omitempty"`
+}
+
+// Total returns the sum of the bundles.
+func (d Demand) Total() Size {
+	var total Size
+	for _, b := range d.Bundles {
+		total = total.Plus(b.Total())
+	}
+	return total
+}
+
+// Threads returns how many threads each process of the trial should use.
+// All of them inherit one setting, so the smallest bundle decides.
+func (d Demand) Threads() int {
+	least := Amount(ceiling)
+	for _, b := range d.Bundles {
+		least = min(least, b.CPU)
+	}
+	return max(1, min(least, d.Total().CPU).Floor())
+}
+
+// WholeGPUs returns how many devices the demand takes when it shares them
+// with no other trial.
+func (d Demand) WholeGPUs() int {
+	const mostWorthPacking = 256
+	total := d.Total().GPU.Ceil()
+	if total > mostWorthPacking {
+		return total
+	}
+	// Packing leaves at most one device half empty or worse, hence the bound.
+	taken, _ := packGPUs(d, idleGPUs(2*total+1))
+	return len(devicesIn(taken))
+}
+
+func (d Demand) nodes() int {
+	if d.Strategy != StrictSpread {
+		return 1
+	}
+	nodes := 0
+	for _, b := range d.Bundles {
+		nodes += b.Count
+	}
+	return nodes
+}
