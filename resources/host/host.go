@@ -1,0 +1,102 @@
+// Package host finds what this machine really lets a sweep use, and says
+// where each figure came from.
+package host
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/shirou/gopsutil/v3/cpu"
+	"github.com/shirou/gopsutil/v3/mem"
+
+	"sweeptui/resources"
+)
+
+// Host is a machine's capacity.
+type Host struct {
+	resources.Size
+	// Devices are the GPUs, those that other programs use least first.
+	Devices []GPU
+	// The origin of each figure, for a person.
+	CPUSource, GPUSource, MemorySource string
+	Warnings                           []string
+}
+
+// Overrides replace what was detected. A nil field replaces nothing.
+type Overrides struct {
+	CPU    *resources.Amount `json:"cpu,omitempty"`
+	GPUs   *int              `json:"gpus,omitempty"`
+	Memory *resources.Bytes  `json:"memory,omitempty"`
+}
+
+// Detect measures this machine.
+func Detect(o Overrides) (Host, error) {
+	var h Host
+	memory, err := mem.VirtualMemory()
+	if err != nil {
+		return h, fmt.Errorf("measuring memory: %w", err)
+	}
+	h.Memory, h.MemorySource = resources.Bytes(memory.Total), "installed"
+	// The runtime counts the CPUs in the affinity mask.
+	h.CPU, h.CPUSource = resources.AmountOf(float64(runtime.NumCPU())), "online"
+	if online, err := cpu.Counts(true); err == nil && online > runtime.NumCPU() {
+		h.CPUSource = fmt.Sprintf("affinity mask, of %d online", online)
+	}
+	h.narrowToCgroups(os.DirFS("/"))
+	h.findGPUs()
+	h.override(o)
+	return h, nil
+}
+
+// DeviceIDs returns the GPUs as CUDA_VISIBLE_DEVICES names them.
+func (h Host) DeviceIDs() []string {
+	ids := make([]string, len(h.Devices))
+	for i, gpu := range h.Devices {
+		ids[i] = gpu.ID
+	}
+	return ids
+}
+
+func (h *Host) override(o Overrides) {
+	exceeds := func(flag string, given, found fmt.Stringer) {
+		h.Warnings = append(h.Warnings, fmt.Sprintf("%s %v is more than the %v found here; trials will compete for what there is", flag, given, found))
+	}
+	if o.CPU != nil {
+		if *o.CPU > h.CPU {
+			exceeds("--cpus", o.CPU, h.CPU)
+		}
+		h.CPU, h.CPUSource = *o.CPU, "--cpus"
+	}
+	if o.Memory != nil {
+		if *o.Memory > h.Memory {
+			exceeds("--memory", o.Memory, h.Memory)
+		}
+		h.Memory, h.MemorySource = *o.Memory, "--memory"
+	}
+	if o.GPUs != nil {
+		given := resources.AmountOf(float64(*o.GPUs))
+		if given > h.GPU {
+			exceeds("--gpus", given, h.GPU)
+		}
+		h.claimGPUs(*o.GPUs)
+		h.GPU, h.GPUSource = given, "--gpus"
+	}
+}
+
+// claimGPUs makes the devices n in number. Those that were not detected take
+// their names from CUDA_VISIBLE_DEVICES, and then from the unused indices.
+func (h *Host) claimGPUs(n int) {
+	ids, _ := visibleDevices()
+	for index := range n {
+		ids = append(ids, strconv.Itoa(index))
+	}
+	for _, id := range ids {
+		if !slices.Contains(h.DeviceIDs(), id) {
+			h.Devices = append(h.Devices, GPU{ID: id})
+		}
+	}
+	h.Devices = h.Devices[:n]
+}
