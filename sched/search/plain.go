@@ -1,0 +1,66 @@
+package search
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"sweeptui/sched/space"
+)
+
+// MaxScan is the most points in a row that a search looks at and turns down
+// before it concludes that the space has no more.
+const MaxScan = 1_000_000
+
+// grid remembers how far it has come, only to spare itself the way there.
+type grid struct{ next int }
+
+func (g *grid) propose(s *Study, _ *rand.Rand) space.Point {
+	for refused, size := 0, s.Space.Size(); float64(g.next) < size && refused < MaxScan; g.next++ {
+		point := s.Space.GridPoint(g.next)
+		if s.accepts(point) {
+			return point
+		}
+		if s.configs[point.Key()] == nil {
+			refused++
+		}
+	}
+	return nil
+}
+
+// proposeRandom draws until it finds a point that is new and allowed.
+func proposeRandom(s *Study, rng *rand.Rand) space.Point {
+	size := s.Space.Size()
+	if float64(len(s.configs)) >= size {
+		return nil
+	}
+	for range int(min(10*size, MaxScan/10)) {
+		if point := s.Space.Sample(rng); s.accepts(point) {
+			return point
+		}
+	}
+	// Draws are a slow way to find the last few points of a finite space.
+	if size <= MaxScan {
+		return new(grid).propose(s, rng)
+	}
+	return nil
+}
+
+// candidate is a place in the unit cube with a model's opinion of it.
+type candidate struct {
+	at    []float64
+	merit float64
+}
+
+func byMerit(a, b candidate) int { return cmp.Compare(b.merit, a.merit) }
+
+// bestAccepted returns the best candidate that may run, or else a random point.
+func (s *Study) bestAccepted(candidates []candidate, rng *rand.Rand) space.Point {
+	slices.SortStableFunc(candidates, byMerit)
+	for _, c := range candidates {
+		if point := s.pointAt(c.at); s.accepts(point) {
+			return point
+		}
+	}
+	return proposeRandom(s, rng)
+}
