@@ -1,0 +1,109 @@
+// Command bench replays recorded training curves through the product's own
+// search, and prints how far its picks fall short of the best configuration.
+// docs/search.md gives the protocol.
+//
+//	go run ./sched/bench --runs 100 DIR
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"text/tabwriter"
+)
+
+func main() {
+	runs := flag.Int("runs", 50, "runs for each task")
+	seed := flag.Uint64("seed", 0, "the seed of the first run")
+	name := flag.String("method", "default", "one of "+strings.Join(slices.Sorted(maps.Keys(methods)), ", "))
+	flag.Parse()
+	m, known := methods[*name]
+	if flag.NArg() != 1 || !known || *runs < 1 {
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] DIR")
+		flag.PrintDefaults()
+		os.Exit(2)
+	}
+	if err := bench(os.Stdout, flag.Arg(0), m, *runs, *seed); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func bench(out io.Writer, dir string, m method, runs int, seed uint64) error {
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.json.gz"))
+	if len(paths) == 0 {
+		return errors.New("no task (*.json.gz) in " + dir)
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "task\tregret\terror")
+	groups := map[string]*summary{"all": {}, "rl": {}, "supervised": {}}
+	for i, path := range paths {
+		t, err := readTask(path)
+		if err != nil {
+			return err
+		}
+		var own summary
+		// Tasks get seeds of their own, since some share their configurations.
+		regrets := m.regrets(t, runs, seed+uint64(i)<<32)
+		for _, s := range []*summary{&own, groups["all"], groups[t.Family]} {
+			if s != nil {
+				s.add(regrets)
+			}
+		}
+		own.print(table, t.Name)
+	}
+	var fields []string
+	for _, name := range []string{"all", "rl", "supervised"} {
+		mean := "null"
+		if groups[name].tasks > 0 {
+			groups[name].print(table, name)
+			mean = fmt.Sprintf("%.4f", groups[name].mean())
+		}
+		fields = append(fields, fmt.Sprintf("%q: %s", name, mean))
+	}
+	fmt.Fprintf(table, "{%s}\n", strings.Join(fields, ", "))
+	return table.Flush()
+}
+
+func (m method) regrets(t *task, runs int, seed uint64) []float64 {
+	regrets := make([]float64, runs)
+	var wg sync.WaitGroup
+	for core := range runtime.NumCPU() {
+		wg.Go(func() {
+			for run := core; run < runs; run += runtime.NumCPU() {
+				regrets[run] = m.regret(t, seed+uint64(run))
+			}
+		})
+	}
+	wg.Wait()
+	return regrets
+}
+
+// summary is a mean over tasks, with a standard error that holds them fixed.
+type summary struct{ tasks, means, variances float64 }
+
+func (s *summary) add(regrets []float64) {
+	n, mean, squares := float64(len(regrets)), 0.0, 0.0
+	for _, r := range regrets {
+		mean += r / n
+	}
+	for _, r := range regrets {
+		squares += (r - mean) * (r - mean)
+	}
+	s.tasks, s.means, s.variances = s.tasks+1, s.means+mean, s.variances+squares/max(n-1, 1)/n
+}
+
+func (s *summary) mean() float64 { return s.means / s.tasks }
+
+func (s *summary) print(table io.Writer, name string) {
+	fmt.Fprintf(table, "%s\t%.3f\t%.3f\n", name, s.mean(), math.Sqrt(s.variances)/s.tasks)
+}
