@@ -1,0 +1,61 @@
+// Package metric turns a trial's output and log files into reports. It knows a
+// few general shapes (pairs, dicts, blocks, tables and bars) and no framework.
+// What a report means for its trial is up to package sched.
+package metric
+
+import (
+	"regexp"
+	"strings"
+
+	"sweeptui/sched"
+)
+
+// MaxLine is the length in bytes beyond which a line is passed over.
+const MaxLine = 1 << 20
+
+// Query says what to look for.
+type Query struct {
+	// Name is the metric, or empty to follow only the goals and other numbers.
+	Name string
+	// Step is the field that holds the step, or empty to count reports.
+	Step string
+	// Pattern, if set, has the metric's value as its first group.
+	Pattern *regexp.Regexp
+	Goals   []Goal
+}
+
+// Goal is a value at which a trial is complete.
+type Goal struct {
+	Field   string
+	Value   float64
+	Falling bool
+}
+
+func (g Goal) reachedBy(value float64) bool {
+	return value == g.Value || g.Falling && value < g.Value || !g.Falling && value > g.Value
+}
+
+// Report is one evaluation, or the news that a goal was reached.
+type Report struct {
+	// Measured is false for news alone, which has no Value.
+	Measured    bool
+	Step, Value float64
+	// Reached names the goal that the trial has reached, if any.
+	Reached string
+}
+
+// Number is the last value of something that a trial printed.
+type Number struct {
+	Name  string
+	Value float64
+}
+
+var lowerIsBetter = regexp.MustCompile(`loss|(^|[^a-z])(err|errors?|r?mse|mae|mape|nll|ppl|perplexity|wer|cer|fid|regret|cost|latency|time|seconds)([^a-z]|$)`)
+
+// LikelyMode guesses from a metric's name which way it improves.
+func LikelyMode(name string) sched.Mode {
+	if lowerIsBetter.MatchString(strings.ToLower(name)) {
+		return sched.Min
+	}
+	return sched.Max
+}

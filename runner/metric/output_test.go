@@ -1,0 +1,122 @@
+package metric
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// spell writes reports as "step:value", with "!" where a goal was reached.
+func spell(reports []Report, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	var words []string
+	for _, r := range reports {
+		word := fmt.Sprintf("%v:%v", r.Step, r.Value)
+		if !r.Measured {
+			word = fmt.Sprint(r.Step)
+		}
+		if r.Reached != "" {
+			word += "!"
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}
+
+func readOutput(q Query, pieces ...string) string {
+	o := output{series: newSeries(q)}
+	for _, piece := range pieces {
+		o.write([]byte(piece))
+	}
+	o.close(true)
+	return spell(o.series.reports, o.series.err)
+}
+
+func tqdm(epoch, done int, postfix string) string {
+	return fmt.Sprintf("\rEpoch %d: %d%%|##| %d/2 [00:00<00:00, 9.1it/s%s]", epoch, 50*done, done, postfix)
+}
+
+const validation = "\n\rValidation: 100%|##| 1/1 [00:00<00:00, 9it/s]\x1b[A\n\r   \x1b[A"
+
+var loss, lossByEpoch = Query{Name: "loss"}, Query{Name: "loss", Step: "epoch"}
+
+var outputs = []struct {
+	name   string
+	query  Query
+	output string
+	want   string
+}{
+	{"pairs of each kind", loss, "loss=1\nloss: 2\nloss 3\nloss = 4\nloss:5e0", "1:1 2:2 3:3 4:4 5:5"},
+	{"other series of the same word", loss, "val_loss=1 train loss 2, val loss: 3, test loss=4, best loss=5, loss_d=6\n", ""},
+	{"prose before a pair", loss, "trial done loss=0.5\n", "1:0.5"},
+	{"prose that only mentions it", loss, "Loaded a model with loss 0.5\nloss improved from 2 to 1\n", ""},
+	{"a name that means two series", loss, `{"train": {"loss": 1}, "val": {"loss": 2}}`, `"loss" could mean "train.loss" or "val.loss"; set metric.name to one of them`},
+	{"headings make two series", loss, "Train: loss=1\nVal: loss=2\n", `"loss" could mean "Train/loss" or "Val/loss"; set metric.name to one of them`},
+	{"the whole name beats a nested one", loss, `{"eval": {"loss": 1}, "loss": 2}`, "1:2"},
+	{"tensors and NumPy scalars", loss, "loss=tensor(1., device='cuda:0', grad_fn=<Mean>)\n{'loss': np.float32(2.5)}\nloss: array([3.])\nloss tf.Tensor(4.0, shape=(), dtype=float32)\nloss=tensor([5., 6.])\n", "1:1 2:2.5 3:3 4:4"},
+	{"logging prefixes", lossByEpoch, "2026-01-02 10:11:12,345 - train - INFO - epoch 1 loss 0.5\nINFO:root:Epoch: [2/9] loss: 0.4\n\x1b[36m(PPO pid=12)\x1b[0m epoch=3 loss=0.3\n[10:11:12] INFO loss 0.2 epoch 4\n2026-01-02 10:11:12.345 | INFO     | __main__:main:7 - loss: 0.1, epoch: 5\n", "1:0.5 2:0.4 3:0.3 4:0.2 5:0.1"},
+	{"not a number", loss, "loss=nan\nloss: -inf\nloss=None\nloss=1.2.3\nloss=information\n", "1:NaN 2:-Inf"},
+	{"closing lines", lossByEpoch, "epoch 1 loss 0.5\nepoch 1 loss 0.5\nBest epoch 1, loss: 0.4\nBest model: {'loss': 0.3}\n", "1:0.5"},
+	{"a best value beside the present one", loss, "epoch 1 | best loss 0.1 | loss 0.5\n", "1:0.5"},
+	{"pairs between bars", lossByEpoch, "| epoch 3 | loss 0.41 |\n", "3:0.41"},
+	{"a table with names on top", lossByEpoch, "| epoch | loss | lr |\n|---|---|---|\n| 1 | 0.5 | 3 |\n| 2 | 0.4 | 3 |\n", "1:0.5 2:0.4"},
+	{"result blocks with the step last", Query{Name: "episode_reward_mean", Step: "training_iteration"},
+		"Result for PPO_0:\n  date: 2021-05-01_10-00-00\n  episode_reward_mean: .nan\n  training_iteration: 1\n\nResult for PPO_0:\n  custom_metrics: {}\n  episode_reward_mean: 22.5\n  evaluation:\n    episode_reward_mean: 99\n    hist:\n    - 1.0\n  training_iteration: 3\n", "1:NaN 3:22.5"},
+	{"a bar for each epoch", loss, tqdm(1, 0, "") + tqdm(1, 1, ", loss=9") + tqdm(1, 2, ", loss=5") + "\n" + tqdm(2, 0, "") + tqdm(2, 2, ", loss=5") + "\n", "1:5 2:5"},
+	{"a bar that is cleared", loss, tqdm(1, 0, "") + tqdm(1, 1, ", loss=9") + "\r   \r" + tqdm(2, 0, "") + tqdm(2, 2, ", loss=5") + "\r   \r", "1:9 2:5"},
+	{"a value carried through an epoch without validation", lossByEpoch,
+		tqdm(0, 2, "") + validation + tqdm(0, 2, ", loss=5") + tqdm(1, 0, ", loss=5") + tqdm(1, 2, ", loss=5") + tqdm(2, 0, ", loss=5") + tqdm(2, 2, ", loss=5") + validation + tqdm(2, 2, ", loss=4") + "\n", "0:5 2:4"},
+	{"a line drawn over for each epoch", lossByEpoch, "epoch 1 loss 9\repoch 1 loss 5\repoch 2 loss 4\repoch 3 loss 3\n", "1:5 2:4 3:3"},
+	{"Windows line ends", loss, "loss=1\r\nloss=2\r\n", "1:1 2:2"},
+	{"junk and an endless line", loss, "\x00\xff loss=7\n" + strings.Repeat("loss=8 ", MaxLine/5) + "\nloss=1\n", "1:1"},
+	{"half a JSON object", loss, `{"loss": 1}` + "\n" + `{"loss": 0.12`, "1:1"},
+	{"a pattern", Query{Name: "score", Step: "epoch", Pattern: regexp.MustCompile(`score is (\S+)`)}, "epoch 4: the score is 0.5, score=9\nscore=8\n", "4:0.5"},
+	{"a goal in the report", Query{Name: "loss", Goals: []Goal{{Field: "t", Value: 20}}}, "loss=1 t=10\nloss=2 t=20\n", "1:1 2:2!"},
+	{"a goal that heads its evaluation", Query{Name: "loss", Goals: []Goal{{Field: "epoch", Value: 2}}}, "Epoch 1/9\nloss=1\nEpoch 2/9\nloss=2\n", "1:1 2:2!"},
+	{"a goal that trails its evaluation", Query{Name: "loss", Goals: []Goal{{Field: "t", Value: 2}}}, "loss=1\nt=1\nloss=2\nt=2\n", "1:1 2:2 2!"},
+	{"a goal without a metric", Query{Goals: []Goal{{Field: "t", Value: 2}}}, "t=1\nt=2\nt=2\nt=3\n", "1! 2!"},
+}
+
+func TestOutput(t *testing.T) {
+	for _, tt := range outputs {
+		t.Run(tt.name, func(t *testing.T) {
+			if got := readOutput(tt.query, tt.output); got != tt.want {
+				t.Errorf("got %q, want %q", got, tt.want)
+			}
+		})
+	}
+}
+
+func FuzzOutputIsReadTheSameHoweverItIsSplit(f *testing.F) {
+	for _, tt := range outputs {
+		if len(tt.output) < 1000 {
+			f.Add(tt.output, uint(len(tt.output)/2))
+		}
+	}
+	f.Fuzz(func(t *testing.T, output string, cut uint) {
+		cut %= uint(len(output) + 1)
+		if whole, split := readOutput(lossByEpoch, output), readOutput(lossByEpoch, output[:cut], output[cut:]); whole != split {
+			t.Errorf("whole %q, split %q", whole, split)
+		}
+	})
+}
+
+func BenchmarkOutput(b *testing.B) {
+	for name, line := range map[string]string{
+		"json":  `{"epoch": 3, "loss": 0.123456, "val": {"acc": 0.9}}`,
+		"pairs": "Epoch 3/10 | loss 0.41 | val acc: 87.5%",
+		"prose": "WARNING something happened in worker 3 that nobody needs to know about",
+	} {
+		b.Run(name, func(b *testing.B) {
+			o, data := output{series: newSeries(loss)}, []byte(line+"\n")
+			b.SetBytes(int64(len(data)))
+			for b.Loop() {
+				o.write(data)
+				o.series.reports = o.series.reports[:0]
+			}
+		})
+	}
+}
