@@ -1,0 +1,81 @@
+package command
+
+import (
+	"errors"
+	"strings"
+)
+
+// Command is a shell script or an argument list, with placeholders.
+type Command struct {
+	script *Template
+	// firstWords are the script's first command, as far as it is plain text.
+	firstWords []string
+	args       []*Template
+}
+
+// Line is a command with its values filled in.
+type Line struct {
+	Argv []string
+	// Shell is the same command, safe to paste into a shell.
+	Shell string
+}
+
+// ParseArgs reads an argument list, which runs without a shell.
+func ParseArgs(items, names []string) (*Command, error) {
+	c := &Command{}
+	var errs []error
+	for i, item := range items {
+		t, err := Parse(item, names)
+		c.args, errs = append(c.args, t), append(errs, err)
+		if len(t.parts) == 0 && len(c.firstWords) == i {
+			c.firstWords = append(c.firstWords, t.tail)
+		}
+	}
+	return c, errors.Join(errs...)
+}
+
+// Names returns the names of all placeholders.
+func (c *Command) Names() []string { return c.namesIn(plain, flag, spread) }
+
+// Flags returns the names that are used as {--name}.
+func (c *Command) Flags() []string { return c.namesIn(flag) }
+
+func (c *Command) namesIn(forms ...form) []string {
+	if c.script != nil {
+		return c.script.namesIn(forms...)
+	}
+	var names []string
+	for _, t := range c.args {
+		names = append(names, t.namesIn(forms...)...)
+	}
+	return names
+}
+
+// Fill returns the command for the given values.
+func (c *Command) Fill(v Values) (Line, error) {
+	if c.script != nil {
+		script, err := c.script.shell(v)
+		return Line{Argv: []string{shellPath(), "-c", script}, Shell: script}, err
+	}
+	var line Line
+	for _, t := range c.args {
+		line.Argv = append(line.Argv, t.arguments(v)...)
+	}
+	if len(line.Argv) == 0 {
+		return line, errors.New("the command is empty")
+	}
+	line.Shell = Join(line.Argv)
+	return line, nil
+}
+
+// Join writes an argument list as a line for a shell.
+func Join(argv []string) string {
+	words := make([]string, len(argv))
+	for i, arg := range argv {
+		words[i] = Quote(arg)
+	}
+	if len(argv) > 0 && strings.Contains(argv[0], "=") {
+		words[0] = quoteAlways(argv[0])
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,119 @@
+// Package command fills a trial's values into the commands and texts of a
+// sweep file. A value always arrives as literal text, whatever it holds.
+package command
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sweeptui/runner/text"
+)
+
+// Template is a text with placeholders.
+type Template struct {
+	parts []part
+	// tail follows the last placeholder.
+	tail string
+}
+
+// part is a placeholder with the text before it.
+type part struct {
+	before string
+	name   string
+	form   form
+	// Only in a shell script:
+	quoting quoting
+	ends    string // the word that ends the here-document
+}
+
+type form uint8
+
+const (
+	plain  form = iota // {name}
+	flag               // {--name}
+	spread             // {name...}
+)
+
+var (
+	braces     = regexp.MustCompile(`\{\{([^{}]+)\}\}|\$?\{([^{}]+)\}`)
+	identifier = regexp.MustCompile(`^[A-Za-z_][\w-]*([.:][\w-]+)*$`)
+)
+
+// Parse reads a text whose placeholders may have the given names. Other braces
+// are left alone unless they look like a mistyped placeholder.
+func Parse(source string, names []string) (*Template, error) {
+	t := &Template{}
+	var errs []error
+	done := 0
+	for _, match := range braces.FindAllStringIndex(source, -1) {
+		token := source[match[0]:match[1]]
+		p := placeholder(strings.Trim(token, "{}"), names)
+		known := slices.Contains(names, p.name)
+		if token[0] == '$' || !known && !identifier.MatchString(p.name) {
+			continue
+		}
+		t.tail += source[done:match[0]]
+		switch done = match[1]; {
+		case token[1] == '{':
+			t.tail += token[1 : len(token)-1]
+		case known:
+			p.before, t.tail = t.tail, ""
+			t.parts = append(t.parts, p)
+		default:
+			errs = append(errs, fmt.Errorf("unknown placeholder %s; %s (write {%s} for the literal text)", token, text.Suggest(p.name, names), token))
+		}
+	}
+	t.tail += source[done:]
+	return t, errors.Join(errs...)
+}
+
+func placeholder(inside string, names []string) part {
+	if !slices.Contains(names, inside) {
+		if name, ok := strings.CutPrefix(inside, "--"); ok {
+			return part{name: name, form: flag}
+		}
+		if name, ok := strings.CutSuffix(inside, "..."); ok {
+			return part{name: name, form: spread}
+		}
+	}
+	return part{name: inside}
+}
+
+// Names returns the names of the placeholders.
+func (t *Template) Names() []string { return t.namesIn(plain, flag, spread) }
+
+func (t *Template) namesIn(forms ...form) []string {
+	var names []string
+	for _, p := range t.parts {
+		if slices.Contains(forms, p.form) {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
+
+// Text fills in the values, with spaces between the words of one placeholder.
+func (t *Template) Text(v Values) string {
+	return t.fill(func(_ int, p part) string { return strings.Join(v.words(p), " ") })
+}
+
+func (t *Template) fill(value func(i int, p part) string) string {
+	var out strings.Builder
+	for i, p := range t.parts {
+		out.WriteString(p.before)
+		out.WriteString(value(i, p))
+	}
+	return out.String() + t.tail
+}
+
+// arguments fills in one item of an argument list. A placeholder that stands
+// alone may become several arguments, or none.
+func (t *Template) arguments(v Values) []string {
+	if len(t.parts) == 1 && t.parts[0].before == "" && t.tail == "" {
+		return v.words(t.parts[0])
+	}
+	return []string{t.Text(v)}
+}

@@ -1,0 +1,164 @@
+package command
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sweeptui/sched/space"
+)
+
+// ArgStyle is how {args} writes a parameter.
+type ArgStyle string
+
+// DefaultArgStyle writes --name=value.
+const DefaultArgStyle ArgStyle = "equals"
+
+var argStyles = map[ArgStyle]func(name, value string, kind space.Kind) []string{
+	DefaultArgStyle: func(name, value string, _ space.Kind) []string { return []string{"--" + name + "=" + value} },
+	"space":         func(name, value string, _ space.Kind) []string { return []string{"--" + name, value} },
+	"hydra":         func(name, value string, _ space.Kind) []string { return []string{name + "=" + value} },
+	"hydra_append":  func(name, value string, _ space.Kind) []string { return []string{"+" + name + "=" + value} },
+	"hydra_force":   func(name, value string, _ space.Kind) []string { return []string{"++" + name + "=" + value} },
+	"flags": func(name, value string, kind space.Kind) []string {
+		switch {
+		case kind != space.KindBool:
+			return []string{"--" + name + "=" + value}
+		case strings.EqualFold(value, "true"):
+			return []string{"--" + name}
+		}
+		return nil
+	},
+}
+
+// ArgStyles returns every style.
+func ArgStyles() []ArgStyle { return slices.Sorted(maps.Keys(argStyles)) }
+
+// Style is how values are spelled.
+type Style struct {
+	Args ArgStyle
+	// Python spells values as W&B does: True, None, 1e-05, [1, 2], and in
+	// {args} each group of parameters as one dict.
+	Python bool
+}
+
+// Values are what the placeholders stand for.
+type Values struct {
+	Style
+	Point space.Point
+	Paths space.Paths
+
+	Trial                          int
+	Seed                           int64
+	TrialDir, SweepDir, ParamsFile string
+}
+
+// SweepDir is the one built-in placeholder that needs no trial.
+const SweepDir = "sweep_dir"
+
+// Builtins returns the built-in placeholders, which a parameter of the same
+// name overrides.
+func Builtins() []string {
+	names := []string{"trial", "trial_dir", SweepDir, "seed", "params_file", "params_json", "args"}
+	for _, style := range ArgStyles() {
+		names = append(names, "args:"+string(style))
+	}
+	return names
+}
+
+// PassesAll reports whether a built-in placeholder passes every parameter.
+func PassesAll(name string) bool {
+	return name == "args" || name == "params_file" || name == "params_json" || strings.HasPrefix(name, "args:")
+}
+
+// words returns what a placeholder stands for, as separate arguments.
+func (v Values) words(p part) []string {
+	value, ok := v.Point.Get(p.name)
+	if !ok {
+		value, ok = v.Point.Nested(v.Paths).Get(p.name)
+	}
+	switch {
+	case !ok:
+		return v.builtin(p.name)
+	case p.form == flag && value.True():
+		return []string{"--" + p.name}
+	case p.form == flag:
+		return nil
+	case p.form == spread && value.Kind() == space.KindList:
+		var words []string
+		for _, item := range value.Items() {
+			words = append(words, v.spell(item))
+		}
+		return words
+	}
+	return []string{v.spell(value)}
+}
+
+func (v Values) builtin(name string) []string {
+	switch name {
+	case "trial":
+		return []string{strconv.Itoa(v.Trial)}
+	case "seed":
+		return []string{strconv.FormatInt(v.Seed, 10)}
+	case "trial_dir":
+		return []string{v.TrialDir}
+	case SweepDir:
+		return []string{v.SweepDir}
+	case "params_file":
+		return []string{v.ParamsFile}
+	case "params_json":
+		return []string{space.Table(v.Point.Nested(v.Paths)).JSON()}
+	}
+	style, point := v.Args, v.Point
+	if named, ok := strings.CutPrefix(name, "args:"); ok {
+		style = ArgStyle(named)
+	}
+	if v.Python {
+		point = point.Nested(v.Paths)
+	}
+	var words []string
+	for _, s := range point {
+		words = append(words, argStyles[style](s.Name, v.spell(s.Value), s.Value.Kind())...)
+	}
+	return words
+}
+
+func (s Style) spell(v space.Value) string {
+	if s.Python && v.Kind() != space.KindText {
+		return pythonRepr(v)
+	}
+	return v.String()
+}
+
+func pythonRepr(v space.Value) string {
+	var parts []string
+	switch v.Kind() {
+	case space.KindNull:
+		return "None"
+	case space.KindBool:
+		return strings.ToUpper(v.String()[:1]) + v.String()[1:]
+	case space.KindFloat:
+		if x, _ := v.Number(); x != 0 && !math.IsInf(x, 0) && (math.Abs(x) < 1e-4 || math.Abs(x) >= 1e16) {
+			return strconv.FormatFloat(x, 'e', -1, 64)
+		}
+	case space.KindText:
+		quoted := strconv.Quote(v.String())
+		if strings.Contains(v.String(), "'") && !strings.Contains(v.String(), `"`) {
+			return quoted
+		}
+		return "'" + strings.NewReplacer(`\\`, `\\`, `\"`, `"`, "'", `\'`).Replace(quoted[1:len(quoted)-1]) + "'"
+	case space.KindList:
+		for _, item := range v.Items() {
+			parts = append(parts, pythonRepr(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case space.KindTable:
+		for _, e := range v.Entries() {
+			parts = append(parts, pythonRepr(space.Text(e.Name))+": "+pythonRepr(e.Value))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return v.String()
+}

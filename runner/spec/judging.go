@@ -1,0 +1,97 @@
+package spec
+
+import (
+	"math"
+	"regexp"
+	"slices"
+
+	"sweeptui/runner/metric"
+	"sweeptui/sched"
+	"sweeptui/sched/space"
+)
+
+func (l *loader) readMetric() {
+	t := l.top.section("metric")
+	l.Metric = Metric{Name: t.text("name", ""), Step: t.text("step", "")}
+	l.Rules.Mode = oneOf(t, "mode", sched.Max, sched.Max, sched.Min)
+	l.Rules.Window = t.integer("window", 0, 1, 100_000)
+	if pattern := t.text("pattern", ""); pattern != "" {
+		var err error
+		if l.Metric.Pattern, err = regexp.Compile(pattern); err != nil {
+			t.get("pattern").fail("metric.pattern: %v; the syntax is Go's (RE2)", err)
+		} else if l.Metric.Pattern.NumSubexp() == 0 {
+			t.get("pattern").fail(`metric.pattern has no group; put the number in parentheses, as in 'score is (\S+)'`)
+		}
+	}
+	if from := t.text("from", ""); from != "" {
+		l.Metric.From = l.template(t.get("from"), from)
+		l.warnOfSharedPath(t.get("from"))
+	}
+	switch {
+	case !t.present():
+	case t.get("name") == nil:
+		l.Metric.Name = "?" // spares the mistakes that would follow from this one
+		t.at.fail(`[metric] has no name; add name = "..." as the script prints it`)
+	case t.get("mode") == nil:
+		l.Rules.Mode = metric.LikelyMode(l.Metric.Name)
+		t.at.warn(`[metric] has no mode; taking mode = %q from its name`, l.Rules.Mode)
+	}
+}
+
+func (l *loader) warnOfSharedPath(n *node) {
+	if !slices.ContainsFunc(l.Metric.From.Names(), func(name string) bool {
+		i := slices.Index(l.names, name)
+		return i >= 0 && l.Search.Space[i].Varies() || i < 0 && slices.Contains([]string{"trial", "trial_dir", "seed"}, name)
+	}) {
+		n.warn("metric.from is the same path for all trials, so they run one at a time to keep their values apart; have the script write under {trial_dir}")
+	}
+}
+
+func (l *loader) readScheduler() {
+	t := l.top.section("scheduler")
+	oneOf(t, "type", "asha", "asha")
+	asha := sched.DefaultASHA(t.above("max_t", 0, 0))
+	asha.GracePeriod = t.above("grace_period", asha.GracePeriod, 0)
+	asha.ReductionFactor = t.above("reduction_factor", asha.ReductionFactor, 1)
+	asha.Brackets = t.integer("brackets", asha.Brackets, 1, sched.MaxRungs)
+	if !t.present() {
+		return
+	}
+	l.Rules.ASHA = asha
+	switch rungs := len(asha.Steps()); {
+	case l.Metric.Name == "":
+		t.at.fail("[scheduler] has nothing to judge trials by; add [metric] with a name and a mode")
+	case rungs == sched.MaxRungs && asha.MaxT > 0:
+		t.at.fail("these settings make %d or more rungs; raise reduction_factor or grace_period", sched.MaxRungs)
+	case rungs == 0:
+		t.at.warn("ASHA can never prune: grace_period (%v) is not below max_t (%v); lower grace_period", asha.GracePeriod, asha.MaxT)
+	case l.Trials == 1 || l.Trials == 0 && l.Search.Space.Size() == 1 && l.Search.Repeats == 1:
+		t.at.warn("ASHA can never prune a single trial; add parameters or raise trials")
+	case rungs < asha.Brackets:
+		t.at.warn("ASHA can never prune in %d of the %d brackets, which have no rung; lower brackets", asha.Brackets-rungs, asha.Brackets)
+	}
+}
+
+func (l *loader) readStop() {
+	for _, n := range l.top.section("stop").entries() {
+		l.readGoal(n, n.key())
+	}
+}
+
+func (l *loader) readGoal(n *node, field string) {
+	if n.value().Kind() == space.KindTable {
+		for _, child := range n.children() {
+			l.readGoal(child, field+"."+child.key())
+		}
+		return
+	}
+	value, ok := n.value().Number()
+	if !ok || math.IsInf(value, 0) {
+		n.mustBe("the number at which a trial is complete")
+	}
+	// The metric reaches its goal in its own direction; other fields count up.
+	l.Stop = append(l.Stop, metric.Goal{Field: field, Value: value, Falling: field == l.Metric.Name && l.Rules.Mode == sched.Min})
+	if asha := l.Rules.ASHA; asha != nil && field == l.Metric.Step && value <= asha.GracePeriod {
+		n.warn("ASHA can never prune: trials stop at step %v, and grace_period is %v; lower grace_period", value, asha.GracePeriod)
+	}
+}

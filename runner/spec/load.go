@@ -1,0 +1,96 @@
+package spec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"sweeptui/resources"
+	"sweeptui/sched/space"
+)
+
+// ReadFile returns the text of a file that a user wrote, with plain line ends.
+func ReadFile(path string) ([]byte, error) {
+	var source []byte
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		source, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxFileSize+1))
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, Mistakes{{path, 0, failure.Err.Error() + `; name a sweep file, or draft one with "sweeptui init -- COMMAND"`}}
+	}
+	if len(source) > MaxFileSize {
+		return nil, Mistakes{{path, 0, fmt.Sprintf("the file is larger than the limit of %v; keep data in files of its own", resources.Bytes(MaxFileSize))}}
+	}
+	return bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")), err
+}
+
+// Parse reads the text of a sweep file. Its messages name file, and dir is
+// relative to the folder base. Its error is of type Mistakes.
+func Parse(file string, source []byte, base string) (*Sweep, error) {
+	s, _, err := parse(file, source, base)
+	return s, err
+}
+
+func parse(file string, source []byte, base string) (*Sweep, *document, error) {
+	root, err := parseDocument(file, string(source))
+	if err != nil {
+		return nil, nil, err
+	}
+	l := loader{Sweep: &Sweep{File: file, Source: source, Paths: space.Paths{}}, top: root.table(), declared: map[string]*node{}, used: map[string]bool{}}
+	l.readName()
+	l.readDir(base)
+	l.readParams()
+	l.readMetric()
+	l.readLimits()
+	l.readSearch()
+	l.readScheduler()
+	l.readStop()
+	l.readResources()
+	l.readSlurm()
+	l.readCommands()
+	l.readEnv()
+	l.warnOfUnusedParams()
+	root.doc.refuseUnknownKeys()
+	if len(root.doc.mistakes) > 0 {
+		return nil, nil, root.doc.mistakes.sorted()
+	}
+	l.Warnings = root.doc.warnings.sorted()
+	return l.Sweep, root.doc, nil
+}
+
+// loader fills in a Sweep, one section at a time.
+type loader struct {
+	*Sweep
+	top *table
+	// names holds every parameter, even one whose domain has a mistake.
+	names    []string
+	declared map[string]*node
+	used     map[string]bool
+}
+
+func (l *loader) readName() {
+	l.Name = l.top.text("name", strings.TrimSuffix(filepath.Base(l.File), filepath.Ext(l.File)))
+}
+
+func (l *loader) readDir(base string) {
+	l.Dir = l.top.text("dir", ".")
+	if rest, ok := strings.CutPrefix(l.Dir+"/", "~/"); ok {
+		l.Dir = filepath.Join(os.Getenv("HOME"), rest)
+	}
+	if !filepath.IsAbs(l.Dir) {
+		l.Dir = filepath.Join(base, l.Dir)
+	}
+	if info, err := os.Stat(l.Dir); err != nil || !info.IsDir() {
+		l.top.doc.note(&l.top.doc.mistakes, l.top.get("dir"), fmt.Sprintf("dir is %s, which is not a folder; give one that exists, relative to the sweep file", l.Dir))
+	}
+}

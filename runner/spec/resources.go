@@ -1,0 +1,207 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"sweeptui/resources"
+	"sweeptui/resources/rllib"
+	"sweeptui/runner/formula"
+	"sweeptui/runner/text"
+	"sweeptui/sched/space"
+)
+
+// Resources turns a point into what its trial needs.
+type Resources struct {
+	// Knobs are the figures that the bundles are made from.
+	Knobs []Knob
+	// Params are the parameters that any knob reads.
+	Params []string
+	// DeclaresCPUs and DeclaresGPUs say whether the file speaks of them at all.
+	DeclaresCPUs, DeclaresGPUs bool
+	// RayVersion is 0 unless the bundles are RLlib's.
+	RayVersion rllib.Version
+
+	strategy resources.Strategy
+	bundles  func(settings []float64) []resources.Bundle
+	where    Mistake
+}
+
+// Unit is what a Knob measures.
+type Unit uint8
+
+// The units.
+const (
+	Count Unit = iota
+	CPUs
+	GPUs
+	Bytes
+	Switch
+)
+
+// Knob is one figure of the resources: a literal, or a formula over parameters.
+type Knob struct {
+	Key     string // such as worker.count
+	Unit    Unit
+	Literal float64
+	Formula *formula.Formula // nil for a literal
+	line    int
+}
+
+// Demand returns what the point's trial needs. Its error is a Mistake.
+func (r *Resources) Demand(p space.Point) (resources.Demand, error) { return r.DemandWith(p, -1, 0) }
+
+// DemandWith is Demand with another value for one of the knobs.
+func (r *Resources) DemandWith(p space.Point, knob int, value float64) (resources.Demand, error) {
+	mistake := func(line int, err error) (resources.Demand, error) {
+		m := Mistake{r.where.File, line, err.Error()}
+		if len(r.Params) > 0 {
+			m.Text += " (at " + text.Point(p.Only(r.Params)) + ")"
+		}
+		return resources.Demand{}, m
+	}
+	settings := make([]float64, len(r.Knobs))
+	for i, k := range r.Knobs {
+		var err error
+		if settings[i] = value; i != knob {
+			if settings[i], err = k.value(p); err != nil {
+				return mistake(k.line, err)
+			}
+		}
+	}
+	d := resources.Demand{Bundles: r.bundles(settings), Strategy: r.strategy}
+	d.Bundles = slices.DeleteFunc(d.Bundles, func(b resources.Bundle) bool { return b.Count == 0 })
+	if total := d.Total(); total.CPU == 0 && total.GPU == 0 {
+		return mistake(r.where.Line, errors.New("a trial reserves no CPU and no GPU, so all would start at once; ask for some, such as cpu = 0.1"))
+	}
+	return d, nil
+}
+
+func (k Knob) value(p space.Point) (float64, error) {
+	x := k.Literal
+	if k.Formula != nil {
+		var err error
+		if x, err = k.Formula.Number(p); err != nil {
+			return 0, fmt.Errorf("%s: %w", k.Key, err)
+		}
+	}
+	switch {
+	case x < 0:
+		return 0, fmt.Errorf("%s is %v; it must be 0 or more", k.Key, x)
+	case k.Unit == Count && (x != math.Trunc(x) || x > 1e12):
+		return 0, fmt.Errorf("%s is %v; a count must be a whole number, so use floor() or ceil()", k.Key, x)
+	case k.Unit == GPUs && x > 1 && x != math.Trunc(x):
+		return 0, fmt.Errorf("%s is %v; a share lives on one device, so ask for at most 1 or a whole number", k.Key, x)
+	case k.Unit == Bytes && x > 0 && x < float64(resources.MiB):
+		return 0, fmt.Errorf(`%s is %v bytes; give it a unit, as in "8GiB"`, k.Key, x)
+	}
+	return x, nil
+}
+
+func (l *loader) readResources() {
+	t := l.top.section("resources")
+	r := &l.Resources
+	r.where = Mistake{File: l.File, Line: t.at.line()}
+	r.strategy = oneOf(t, "strategy", resources.Pack, resources.Pack, resources.Spread, resources.StrictPack, resources.StrictSpread)
+	bundles, ray := t.section("bundles"), t.section("rllib")
+	whole := cmp.Or(t.get("cpu"), t.get("gpu"), t.get("memory")) != nil
+	if whole && bundles.present() || ray.present() && (whole || bundles.present()) {
+		t.at.fail("[resources] takes only one of: cpu, gpu and memory for the whole trial; bundles; rllib. Remove the others")
+	}
+	var parts []bundleKnobs
+	for _, n := range bundles.entries() {
+		bundle := n.table()
+		parts = append(parts, l.readBundle(bundle, n.key(), n.key(), bundle.get("count")))
+	}
+	if len(parts) == 0 && !ray.present() {
+		parts = append(parts, l.readBundle(t, "trial", "resources", nil))
+	}
+	r.DeclaresCPUs = r.DeclaresCPUs || bundles.present()
+	r.bundles = func(settings []float64) []resources.Bundle {
+		bundles := make([]resources.Bundle, len(parts))
+		for i, part := range parts {
+			bundles[i] = part.build(settings)
+		}
+		return bundles
+	}
+	l.readRLlib(ray)
+	l.use(r.Params...)
+}
+
+// bundleKnobs says where in the settings a bundle's four figures start.
+type bundleKnobs struct {
+	name, note string
+	first      int
+}
+
+func (b bundleKnobs) build(settings []float64) resources.Bundle {
+	s := settings[b.first:]
+	size := resources.Size{CPU: resources.AmountOf(s[1]), GPU: resources.AmountOf(s[2]), Memory: resources.BytesOf(s[3])}
+	return resources.Bundle{Name: b.name, Count: int(s[0]), Size: size, Note: b.note}
+}
+
+func (l *loader) readBundle(t *table, name, prefix string, count *node) bundleKnobs {
+	r := &l.Resources
+	b := bundleKnobs{name: name, first: len(r.Knobs)}
+	cpu, gpu := t.get("cpu"), t.get("gpu")
+	r.DeclaresCPUs, r.DeclaresGPUs = r.DeclaresCPUs || cpu != nil, r.DeclaresGPUs || gpu != nil
+	l.addKnob(count, Knob{Key: prefix + ".count", Unit: Count, Literal: 1})
+	l.addKnob(cpu, Knob{Key: prefix + ".cpu", Unit: CPUs, Literal: 1})
+	l.addKnob(gpu, Knob{Key: prefix + ".gpu", Unit: GPUs})
+	l.addKnob(t.get("memory"), Knob{Key: prefix + ".memory", Unit: Bytes})
+	var formulas []string
+	for _, k := range r.Knobs[b.first+1:] {
+		if k.Formula != nil {
+			formulas = append(formulas, k.Formula.Source)
+		}
+	}
+	b.note = strings.Join(formulas, "; ")
+	return b
+}
+
+// addKnob adds a knob, which keeps its literal if the file has no such key.
+func (l *loader) addKnob(n *node, k Knob) {
+	if n != nil {
+		k.line = n.line()
+		if err := k.read(n.value(), l.names); err != nil {
+			n.fail("%v", err)
+			k.Literal, k.Formula = 1, nil
+		}
+	}
+	r := &l.Resources
+	r.Knobs = append(r.Knobs, k)
+	if k.Formula != nil {
+		for _, name := range k.Formula.Params {
+			if !slices.Contains(r.Params, name) {
+				r.Params = append(r.Params, name)
+			}
+		}
+	}
+}
+
+func (k *Knob) read(v space.Value, params []string) (err error) {
+	var isNumber bool
+	switch k.Literal, isNumber = v.Number(); {
+	case isNumber:
+	case v.Kind() == space.KindText, k.Unit == Switch, v.Kind() == space.KindNull:
+		if k.Formula, err = formula.Compile(v.String(), params); err != nil {
+			if bytes, notSize := resources.ParseBytes(v.String()); k.Unit == Bytes && notSize == nil {
+				k.Literal, k.Formula = float64(bytes), nil
+				break
+			}
+			return fmt.Errorf("%s: %w", k.Key, err)
+		}
+		if len(k.Formula.Params) > 0 {
+			return nil
+		}
+	default:
+		return fmt.Errorf("%s must be a number or an expression over the parameters, not %s", k.Key, text.Value(v))
+	}
+	k.Literal, err = k.value(nil)
+	k.Formula = nil
+	return err
+}

@@ -1,0 +1,123 @@
+package spec
+
+import (
+	"maps"
+	"slices"
+
+	"sweeptui/resources"
+	"sweeptui/resources/rllib"
+	"sweeptui/runner/text"
+	"sweeptui/sched/space"
+)
+
+// rllibReader gathers RLlib's settings as knobs, in step with Resources.Knobs.
+type rllibReader struct {
+	*loader
+	settings []rllib.Setting
+}
+
+func (l *loader) readRLlib(t *table) {
+	algorithm, version, config := t.text("algorithm", ""), readRayVersion(t), t.section("config")
+	if !t.present() {
+		return
+	}
+	if algorithm == "" {
+		t.at.fail(`[resources.rllib] has no algorithm; add one such as algorithm = "PPO"`)
+		return
+	}
+	rule := rllib.RuleFor(algorithm, version)
+	for _, assumption := range rule.Assumptions {
+		t.at.warn("%s", assumption)
+	}
+	l.Resources.Knobs = nil
+	r := rllibReader{loader: l}
+	for _, n := range config.entries() {
+		r.readKey(n, n.key())
+	}
+	for _, name := range l.names {
+		r.readParam(name)
+	}
+	written := len(r.settings)
+	for _, setting := range slices.Sorted(maps.Keys(rule.Defaults)) {
+		if !slices.Contains(r.settings, setting) {
+			r.add(nil, setting, Knob{Key: setting.Key(rule.Version), Literal: rule.Defaults[setting]})
+		}
+	}
+	l.Resources.DeclaresCPUs, l.Resources.RayVersion = true, version
+	l.Resources.bundles = func(values []float64) []resources.Bundle {
+		config := rllib.Config{}
+		for i, setting := range r.settings {
+			// A default is a knob only so that a fix can change it.
+			if i < written || values[i] != rule.Defaults[setting] {
+				config[setting] = values[i]
+			}
+		}
+		return rule.Bundles(config)
+	}
+}
+
+func readRayVersion(t *table) rllib.Version {
+	// As a number, 2.10 would be read as 2.1.
+	version, err := rllib.ParseVersion(t.text("version", rllib.Newest.String()))
+	if err != nil {
+		t.get("version").failWith(err)
+		return rllib.Newest
+	}
+	return version
+}
+
+func (r *rllibReader) readKey(n *node, key string) {
+	setting, known := rllib.Lookup(key)
+	switch v := n.value(); {
+	case v.Kind() == space.KindTable:
+		for _, child := range n.children() {
+			r.readKey(child, key+"."+child.key())
+		}
+	case !known:
+		warnOfNearKey(n, key)
+	case slices.Contains(r.settings, setting):
+		n.fail("%s sets again what another of RLlib's names for it has set; keep one", key)
+	case v.Kind() != space.KindNull && v != space.Text("auto"):
+		r.add(n, setting, Knob{Key: key})
+	}
+}
+
+// readParam lets a parameter that has one of RLlib's names count by itself.
+func (r *rllibReader) readParam(name string) {
+	setting, known := rllib.Lookup(name)
+	if !known {
+		if !slices.Contains(r.Resources.Params, name) {
+			warnOfNearKey(r.declared[name], name)
+		}
+		return
+	}
+	unset := func(v space.Value) bool { return v == space.Value{} || v == space.Text("auto") }
+	if p := r.Search.Space[slices.Index(r.names, name)]; !slices.Contains(r.settings, setting) && (p.Varies() || !unset(p.At(0))) {
+		named := *r.declared[name]
+		named.raw = name
+		r.add(&named, setting, Knob{Key: name})
+	}
+}
+
+func warnOfNearKey(n *node, key string) {
+	// These cost nothing, and are no slip for the keys that they resemble.
+	if slices.Contains([]string{"num_envs_per_worker", "num_envs_per_env_runner", "num_gpus_per_offline_eval_runner"}, key) {
+		return
+	}
+	if near, ok := text.Nearest(key, rllib.Keys()); ok {
+		n.warn("%q reserves nothing; did you mean %q?", key, near)
+	}
+}
+
+func (r *rllibReader) add(n *node, setting rllib.Setting, k Knob) {
+	switch {
+	case setting.IsCPUs():
+		k.Unit = CPUs
+	case setting.IsGPUs():
+		k.Unit, r.Resources.DeclaresGPUs = GPUs, true
+	case setting.IsSwitch():
+		k.Unit = Switch
+	}
+	r.settings = append(r.settings, setting)
+	r.addKnob(n, k)
+}

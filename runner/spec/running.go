@@ -1,0 +1,139 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"sweeptui/runner/command"
+	"sweeptui/sched/space"
+)
+
+func (l *loader) readLimits() {
+	t := l.top.section("limits")
+	l.Limits = Limits{
+		MaxConcurrent: t.integer("max_concurrent", 0, 1, MaxTrials),
+		Timeout:       t.duration("timeout", 0),
+		Stall:         t.duration("stall", 0),
+		Budget:        t.duration("budget", 0),
+		Finish:        t.duration("finish", time.Minute),
+		KillGrace:     t.duration("kill_grace", 5*time.Second),
+		Retries:       t.integer("retries", 0, 0, 1000),
+		FailFast:      t.integer("fail_fast", 5, 0, MaxTrials),
+	}
+}
+
+func (l *loader) readSlurm() {
+	t := l.top.section("slurm")
+	l.Slurm = Slurm{Partition: t.text("partition", ""), Account: t.text("account", ""), Time: t.text("time", ""), Args: t.texts("args")}
+}
+
+// placeholders returns all that a trial's command may name: parameters,
+// their outermost groups, and the built-ins.
+func (l *loader) placeholders() []string {
+	names := slices.Clone(l.names)
+	for _, name := range l.names {
+		if path := l.Paths[name]; path != nil && !slices.Contains(names, path[0]) {
+			names = append(names, path[0])
+		}
+	}
+	return append(names, command.Builtins()...)
+}
+
+func (l *loader) usePlaceholders(names []string) {
+	l.use(names...)
+	if slices.ContainsFunc(names, func(name string) bool { return l.declared[name] == nil && command.PassesAll(name) }) {
+		l.use(l.names...)
+	}
+}
+
+func (l *loader) template(n *node, source string) *command.Template {
+	t, err := command.Parse(source, l.placeholders())
+	n.failWith(err)
+	l.usePlaceholders(t.Names())
+	return t
+}
+
+func (l *loader) readCommands() {
+	l.Style = command.Style{
+		Args:   oneOf(l.top, "arg_style", command.DefaultArgStyle, command.ArgStyles()...),
+		Python: oneOf(l.top, "value_style", "json", "json", "python") == "python",
+	}
+	l.Setup, l.OnFinish = l.readHook("setup"), l.readHook("on_finish")
+	n := l.top.get("command")
+	if n == nil {
+		l.top.doc.note(&l.top.doc.mistakes, nil, `there is no command; add one such as command = "python train.py {args}" at the top`)
+		return
+	}
+	l.Command, l.commandLine = l.readCommand(n, l.placeholders()), n.line()
+}
+
+// readHook reads a command that runs outside any trial.
+func (l *loader) readHook(key string) *command.Command {
+	if n := l.top.get(key); n != nil {
+		return l.readCommand(n, append(l.Constants().Names(), command.SweepDir))
+	}
+	return nil
+}
+
+// Constants returns the parameters that are the same in every trial.
+func (s *Sweep) Constants() space.Space {
+	return slices.DeleteFunc(slices.Clone(s.Search.Space), space.Param.Varies)
+}
+
+func (l *loader) readCommand(n *node, names []string) *command.Command {
+	var c *command.Command
+	var err error
+	switch v := n.value(); {
+	case v.Kind() == space.KindText && strings.TrimSpace(v.String()) != "":
+		c, err = command.ParseScript(strings.TrimLeft(strings.TrimRight(v.String(), " \n"), " \n"), names)
+	case len(v.Items()) > 0:
+		var items []string
+		for _, item := range v.Items() {
+			items = append(items, item.String())
+		}
+		c, err = command.ParseArgs(items, names)
+	default:
+		n.mustBe("a shell command or a list of arguments")
+		return nil
+	}
+	l.usePlaceholders(c.Names())
+	if err != nil {
+		n.failWith(err)
+		return nil
+	}
+	l.tryCommand(n, c)
+	return c
+}
+
+// tryCommand finds the values that a command cannot take.
+func (l *loader) tryCommand(n *node, c *command.Command) {
+	for _, p := range l.probes(c.Names()) {
+		for _, name := range c.Flags() {
+			if v, _ := p.Get(name); v.Kind() != space.KindBool {
+				n.fail("{--%s} needs a parameter that is true or false; write --%[1]s {%[1]s} to pass a value", name)
+				return
+			}
+		}
+		if _, err := c.Fill(command.Values{Style: l.Style, Point: p, Paths: l.Paths}); err != nil {
+			n.failWith(err)
+			return
+		}
+	}
+}
+
+func (l *loader) readEnv() {
+	for _, n := range l.top.section("env").entries() {
+		switch {
+		case n.key() == "" || strings.ContainsAny(n.key(), "= \x00"):
+			n.fail("%q cannot name an environment variable; use letters, digits and _", n.key())
+		case n.isTable():
+			n.mustBe("text or a number")
+		default:
+			l.Env = append(l.Env, Variable{n.key(), l.template(n, n.value().String())})
+		}
+		if n.key() == "CUDA_VISIBLE_DEVICES" {
+			n.warn("CUDA_VISIBLE_DEVICES replaces the devices that each trial is given; ask for gpu in [resources] instead")
+		}
+	}
+}
