@@ -1,0 +1,32 @@
+package preflight
+
+import (
+	"encoding/json"
+
+	"sweeptui/resources"
+	"sweeptui/sched/space"
+)
+
+type shapeJSON struct {
+	Params space.Point `json:"params"`
+	resources.Size
+	Fits    bool                  `json:"fits"`
+	AtOnce  int                   `json:"at_once"`
+	Short   []resources.Shortfall `json:"short"`
+	Fixes   []Fix                 `json:"fixes"`
+	Bundles []resources.Bundle    `json:"bundles"`
+}
+
+// MarshalJSON writes the output of "sweeptui check --json".
+func (r *Report) MarshalJSON() ([]byte, error) {
+	shapes := make([]shapeJSON, len(r.Shapes))
+	for i, s := range r.Shapes {
+		short := append([]resources.Shortfall{}, s.Short...)
+		shapes[i] = shapeJSON{s.Params.Nested(r.sweep.Paths), r.Site.Ask(s.Demand).Total(), s.Fits(), s.AtOnce, short, r.Fixes(s), s.Demand.Bundles}
+	}
+	return json.Marshal(struct {
+		Host    resources.Size `json:"host"`
+		Shapes  []shapeJSON    `json:"shapes"`
+		Sampled bool           `json:"sampled"`
+	}{r.Site.Largest(), shapes, r.Sampled})
+}
