@@ -1,0 +1,63 @@
+// Package keeper runs one trial at a time inside a process of its own, which
+// adopts the trial's orphans. Whatever the trial starts thus stays below the
+// keeper, and is ended by it however the trial or the runner ends.
+package keeper
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"sweeptui/resources/proc"
+)
+
+// Command is the first argument that makes this program a keeper.
+const Command = "__keep"
+
+// Job is a command to run and contain.
+type Job struct {
+	Argv []string
+	Dir  string
+	// Env adds NAME=value entries to the keeper's own; a bare NAME removes one.
+	Env            []string
+	Stdout, Stderr string
+	// Grace is the time from SIGTERM to SIGKILL.
+	Grace time.Duration
+}
+
+// Exit is how a job ended.
+type Exit struct {
+	proc.Status
+	// Unstarted says why the command could not be started.
+	Unstarted string `json:",omitempty"`
+	// Stopped means that the command was still running when asked to stop.
+	Stopped bool `json:",omitempty"`
+	// OutOfMemory means that the kernel killed something for lack of memory meanwhile.
+	OutOfMemory bool `json:",omitempty"`
+	Receipt     proc.Receipt
+}
+
+// Main is the keeper's program. Without arguments it serves a runner on its
+// standard input; with the path of a job file it runs that job under Slurm.
+func Main(args []string) error {
+	runtime.GOMAXPROCS(1)
+	// Not "sweeptui", so that a keeper outlives pkill -9 and cleans up.
+	proc.SetName("sweep-keeper")
+	if err := proc.AdoptOrphans(); err != nil {
+		return fmt.Errorf("becoming a subreaper: %w", err)
+	}
+	// Sockets of tmux and Ray go in here, and their paths must be short.
+	scratch, err := os.MkdirTemp("/tmp", "sweeptui-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	k := keeper{scratch: scratch}
+	if len(args) == 1 {
+		return k.runBatch(args[0])
+	}
+	return k.serve(os.Stdin)
+}
+
+type keeper struct{ scratch string }
