@@ -102,3 +102,6 @@ func (s Setting) IsCPUs() bool {
 
 // IsSwitch reports whether only the setting's being non-zero matters.
 func (s Setting) IsSwitch() bool { return s == fakeGPUs || s == learnersOn || s == evalInterval }
+
+// Major returns the number before the first dot.
+func (v Version) Major() int { return int(v) / 1000 }

@@ -97,7 +97,12 @@ func (t *Template) namesIn(forms ...form) []string {
 
 // Text fills in the values, with spaces between the words of one placeholder.
 func (t *Template) Text(v Values) string {
-	return t.fill(func(_ int, p part) string { return strings.Join(v.words(p), " ") })
+	return t.Escaped(v, func(value string) string { return value })
+}
+
+// Escaped is Text with each value passed through escape.
+func (t *Template) Escaped(v Values, escape func(string) string) string {
+	return t.fill(func(_ int, p part) string { return escape(strings.Join(v.words(p), " ")) })
 }
 
 func (t *Template) fill(value func(i int, p part) string) string {

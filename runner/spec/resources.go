@@ -81,6 +81,14 @@ func (r *Resources) DemandWith(p space.Point, knob int, value float64) (resource
 	return d, nil
 }
 
+// RefuseSpreading returns a Mistake if the file asks for a node for each bundle.
+func (r *Resources) RefuseSpreading(why string) error {
+	if r.strategy != resources.StrictSpread {
+		return nil
+	}
+	return Mistake{r.where.File, r.where.Line, "STRICT_SPREAD is not offered: " + why + `; use strategy = "PACK"`}
+}
+
 func (k Knob) value(p space.Point) (float64, error) {
 	x := k.Literal
 	if k.Formula != nil {

@@ -81,6 +81,14 @@ func (s *Sweep) Constants() space.Space {
 	return slices.DeleteFunc(slices.Clone(s.Search.Space), space.Param.Varies)
 }
 
+// SweepWideEnv returns the entries of [env] that are the same in every trial.
+func (s *Sweep) SweepWideEnv() []Variable {
+	fixed := append(s.Constants().Names(), command.SweepDir)
+	return slices.DeleteFunc(slices.Clone(s.Env), func(v Variable) bool {
+		return slices.ContainsFunc(v.Value.Names(), func(name string) bool { return !slices.Contains(fixed, name) })
+	})
+}
+
 func (l *loader) readCommand(n *node, names []string) *command.Command {
 	var c *command.Command
 	var err error

@@ -46,6 +46,7 @@ type Attempt struct {
 	Keeper               proc.ID
 	Processes            []proc.ID // those worth remembering for after a crash
 	Boot, Place, Warning string
+	Remote               bool
 	// Verdict is the outcome that awaits the end of the processes.
 	Verdict  *event.Outcome
 	ExitCode *int
@@ -66,7 +67,7 @@ func (t *Trial) apply(r event.Record, s *Sweep) {
 	case *event.Waiting:
 		t.Detail = e.Reason
 	case *event.Launched:
-		*a = Attempt{Launched: e, Number: e.Attempt, LaunchedAt: r.Time, Boot: s.Run.Boot}
+		*a = Attempt{Launched: e, Number: e.Attempt, LaunchedAt: r.Time, Boot: s.Run.Boot, Remote: s.Run.Remote}
 		t.Outcome = event.Outcome{Status: event.StatusQueued, Detail: "starting"}
 		t.Restart()
 	case *event.Adopted:

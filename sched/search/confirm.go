@@ -11,9 +11,9 @@ import (
 // rerunShare is the share of the compute that adaptive re-runs may take.
 const rerunShare = 1.0 / 3
 
-// runsEach is how many re-runs are set aside for each finalist that the user
+// RunsEach is how many re-runs are set aside for each finalist that the user
 // asked for.
-const runsEach = 2
+const RunsEach = 2
 
 // confirms reports whether running a finalist again could still teach anything.
 func (s *Study) confirms() bool {
@@ -23,7 +23,7 @@ func (s *Study) confirms() bool {
 	case s.Confirm == Adaptive:
 		return s.Algorithm != Grid && s.Repeats == 1 && len(s.configs) >= startup && s.ledger.reruns < len(s.configs)/2
 	}
-	return s.ledger.reruns < runsEach*s.Confirm
+	return s.ledger.reruns < RunsEach*s.Confirm
 }
 
 // confirmationIsDue reports whether what is left of the budget is for re-runs.
@@ -39,7 +39,7 @@ func (s *Study) confirmationIsDue(b Budget) bool {
 	}
 	total := len(s.trials) + b.Trials
 	if s.Confirm != Adaptive {
-		return b.Trials <= min(runsEach*s.Confirm, total/2)
+		return b.Trials <= min(RunsEach*s.Confirm, total/2)
 	}
 	// A re-run goes to the end, and so costs more than the average trial.
 	cost := 1.0

@@ -108,3 +108,12 @@ func (p *Point) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
+
+// Names returns the names of all settings.
+func (p Point) Names() []string {
+	names := make([]string, len(p))
+	for i, s := range p {
+		names[i] = s.Name
+	}
+	return names
+}

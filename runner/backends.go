@@ -1,0 +1,60 @@
+package runner
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"sweeptui/resources"
+	"sweeptui/resources/host"
+	"sweeptui/runner/backend"
+	"sweeptui/runner/folder"
+	"sweeptui/runner/local"
+	"sweeptui/runner/slurm"
+	"sweeptui/runner/spec"
+	"sweeptui/runner/state"
+)
+
+// Backend runs jobs somewhere. No method may block for long.
+type Backend interface {
+	Room
+	Start(backend.Job) error
+	// Adopt takes over a job of an earlier runner, if such can outlive it.
+	Adopt(backend.Job) bool
+	Stop(trial int, grace time.Duration)
+	// Updates gives one Ended for each job that was started or adopted.
+	Updates() <-chan backend.Update
+	Close()
+}
+
+// Room says which trials may be handed to a backend together.
+type Room interface {
+	Reserve(trial int, d resources.Demand) ([]resources.Share, error)
+	Release(trial int)
+	HasRoom(resources.Demand) bool
+	HasRoomBeside(d resources.Demand, below int) bool
+}
+
+// DefaultBackend runs trials on this machine.
+const DefaultBackend = "local"
+
+var backends = map[string]struct {
+	survey func(*spec.Sweep, host.Overrides) (backend.Site, error)
+	open   func(*Plan, folder.Folder, *state.Sweep) (Backend, error)
+}{
+	DefaultBackend: {
+		survey: func(_ *spec.Sweep, overrides host.Overrides) (backend.Site, error) { return local.Survey(overrides) },
+		open: func(_ *Plan, _ folder.Folder, s *state.Sweep) (Backend, error) {
+			return local.New(resources.NewPool(s.Run.Capacity, s.Run.Devices), s.Run.Marker)
+		},
+	},
+	"slurm": {
+		survey: slurm.Survey,
+		open: func(p *Plan, f folder.Folder, s *state.Sweep) (Backend, error) {
+			return slurm.New(p.Sweep.Slurm, f, s.ID)
+		},
+	},
+}
+
+// Backends returns the names that Options.Backend takes.
+func Backends() []string { return slices.Sorted(maps.Keys(backends)) }

@@ -1,0 +1,99 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"sweeptui/runner/command"
+	"sweeptui/runner/event"
+	"sweeptui/runner/folder"
+	"sweeptui/runner/keeper"
+	"sweeptui/runner/local"
+	"sweeptui/runner/results"
+	"sweeptui/runner/text"
+	"sweeptui/sched/space"
+)
+
+// onFinishLimit keeps a notification that hangs from holding the sweep.
+const onFinishLimit = 5 * time.Minute
+
+// runSetup holds the launching until setup has succeeded, once in a sweep's life.
+func (r *Runner) runSetup() {
+	if r.plan.Sweep.Setup == nil || r.sweep.Prepared {
+		return
+	}
+	var ctx context.Context
+	ctx, r.cancelSetup = context.WithCancel(context.Background())
+	r.notice("running setup; its output goes to %s", folder.Short(r.folder.File("setup.log")))
+	run := r.hook("setup", r.plan.Sweep.Setup, nil)
+	r.inBackground(func() func() {
+		err := run(ctx)
+		return func() {
+			r.cancelSetup()
+			if r.cancelSetup = nil; err != nil {
+				r.end(event.BrokeOff, err.Error())
+			} else {
+				r.record(&event.Prepared{})
+			}
+		}
+	})
+}
+
+// runOnFinish may be cut short by a signal.
+func (r *Runner) runOnFinish(last event.Finished) {
+	if r.plan.Sweep.OnFinish == nil {
+		return
+	}
+	var bestTrial, bestValue string
+	summary := fmt.Sprintf("%s: %s, %s", r.sweep.Name, last.Outcome, results.Tally(r.sweep.Counts))
+	if standings := r.sweep.Standings(); len(standings) > 0 {
+		bestTrial, bestValue = strconv.Itoa(standings[0].Trials[0].ID), space.Float(standings[0].Mean).String()
+		summary += fmt.Sprintf("; best %s %s (#%s)", r.sweep.Metric, results.Score(standings[0]), bestTrial)
+	}
+	run := r.hook("on_finish", r.plan.Sweep.OnFinish, []string{
+		"SWEEPTUI_NAME=" + r.sweep.Name, "SWEEPTUI_OUTCOME=" + string(last.Outcome), "SWEEPTUI_EXIT_CODE=" + strconv.Itoa(last.ExitCode),
+		"SWEEPTUI_BEST_TRIAL=" + bestTrial, "SWEEPTUI_BEST_VALUE=" + bestValue, "SWEEPTUI_SUMMARY=" + summary})
+	ctx, cancel := context.WithTimeout(context.Background(), onFinishLimit)
+	defer cancel()
+	go func() {
+		select {
+		case <-r.signals:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	if err := run(ctx); err != nil {
+		r.notice("%v", err)
+	}
+}
+
+// hook prepares a command that runs outside any trial, but is contained like
+// one. It gets those entries of [env] that need no trial.
+func (r *Runner) hook(name string, c *command.Command, env []string) func(context.Context) error {
+	sweep, marker, log := r.plan.Sweep, r.sweep.Run.Marker, r.folder.File(name+".log")
+	values := command.Values{Style: sweep.Style, Point: sweep.Constants().GridPoint(0), Paths: sweep.Paths, SweepDir: string(r.folder)}
+	env = append(env, "SWEEPTUI_SWEEP_DIR="+string(r.folder))
+	for _, v := range sweep.SweepWideEnv() {
+		env = append(env, v.Name+"="+v.Value.Text(values))
+	}
+	return func(ctx context.Context) error {
+		line, err := c.Fill(values)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		exit, err := local.RunAlone(ctx, marker, keeper.Job{Argv: line.Argv, Dir: sweep.Dir, Env: env, Stdout: log, Stderr: log, Grace: sweep.Limits.KillGrace}, nil)
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", name, err)
+		case exit.Unstarted != "":
+			return fmt.Errorf("%s could not start: %s", name, exit.Unstarted)
+		case exit.Code != 0 || exit.Stopped:
+			lines := append([]string{fmt.Sprintf("%s failed with exit code %d; see %s", name, exit.Code, folder.Short(log))}, text.LastLines(log, 0, 10)...)
+			return fmt.Errorf("%s", strings.Join(lines, "\n    "))
+		}
+		return nil
+	}
+}
