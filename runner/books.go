@@ -14,9 +14,6 @@ import (
 	"sweeptui/runner/state"
 )
 
-// leastHistory is all that a runner needs: its referee keeps its own window.
-const leastHistory = 4
-
 // books keeps the journal, and the state and results.csv that follow from it.
 type books struct {
 	folder  folder.Folder
@@ -29,7 +26,7 @@ type books struct {
 }
 
 func openBooks(f folder.Folder) (*books, error) {
-	b := &books{folder: f, sweep: state.New(leastHistory), written: make(chan struct{}, 1)}
+	b := &books{folder: f, sweep: state.New(state.Brief), written: make(chan struct{}, 1)}
 	var err error
 	if b.journal, err = journal.Append(f.Journal(), b.sweep.Apply); err != nil {
 		return nil, fmt.Errorf("%s: %w", folder.Short(f), err)

@@ -23,12 +23,15 @@ type Logs struct {
 	Offsets [2]int64
 }
 
-// Last returns the last lines of standard error or, if it has none, of standard output.
+// Telling returns the log to read first: standard error, unless it is blank.
+func (l Logs) Telling() string { return l.Paths[l.telling()] }
+
+func (l Logs) telling() int { return len(text.LastLines(l.Paths[1], l.Offsets[1], 1)) }
+
+// Last returns the last lines of the telling log.
 func (l Logs) Last(n int) []string {
-	if lines := text.LastLines(l.Paths[1], l.Offsets[1], n); len(lines) > 0 {
-		return lines
-	}
-	return text.LastLines(l.Paths[0], l.Offsets[0], n)
+	i := l.telling()
+	return text.LastLines(l.Paths[i], l.Offsets[i], n)
 }
 
 // recent returns the ends of both streams, with standard error last.

@@ -112,9 +112,9 @@ func Failures(sweep *state.Sweep) []Failure {
 }
 
 // IDs lists the first few of the trials.
-func (f Failure) IDs() string {
-	ids := make([]string, len(f))
-	for i, t := range f {
+func IDs(trials []*state.Trial) string {
+	ids := make([]string, len(trials))
+	for i, t := range trials {
 		ids[i] = fmt.Sprint("#", t.ID)
 	}
 	return text.List(ids, 5)

@@ -51,8 +51,12 @@ type Run struct {
 	Notices []string
 }
 
-// Everything, given to New, keeps every report.
-const Everything = 0
+// Lengths of history for New: every report, or for those who draw no curve as
+// few as can be thinned.
+const (
+	Everything = 0
+	Brief      = 8
+)
 
 // New returns a sweep before its first event. A trial's history is thinned to
 // stay below mostHistory reports.

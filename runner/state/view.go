@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"maps"
 
 	"sweeptui/runner/event"
 	"sweeptui/runner/folder"
@@ -17,18 +18,26 @@ type View struct {
 	reader  *journal.Reader
 }
 
-// Watch opens a sweep and reads all that has happened so far.
-func Watch(f folder.Folder, mostHistory int) (*View, error) {
+// Follow opens a sweep and reads nothing yet.
+func Follow(f folder.Folder, mostHistory int) (*View, error) {
 	reader, err := journal.Open(f.Journal())
 	if err != nil {
 		return nil, err
 	}
-	v := &View{Sweep: New(mostHistory), Folder: f, reader: reader}
+	return &View{Sweep: New(mostHistory), Folder: f, reader: reader}, nil
+}
+
+// Watch opens a sweep and reads all that has happened so far.
+func Watch(f folder.Folder, mostHistory int) (*View, error) {
+	v, err := Follow(f, mostHistory)
+	if err != nil {
+		return nil, err
+	}
 	if err = v.Refresh(nil); err == nil && v.Events == 0 {
 		err = fmt.Errorf("%s holds no event: the sweep never began, so start it anew", f.Journal())
 	}
 	if err != nil {
-		reader.Close()
+		v.Close()
 		return nil, err
 	}
 	return v, nil
@@ -73,4 +82,14 @@ func (v *View) Status(t *Trial) event.Status {
 		return event.StatusInterrupted
 	}
 	return t.Status
+}
+
+// Tally counts the trials by Status.
+func (v *View) Tally() map[event.Status]int {
+	counts := maps.Clone(v.Counts)
+	for _, t := range v.Active {
+		counts[t.Status]--
+		counts[v.Status(t)]++
+	}
+	return counts
 }

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sweeptui/runner/draft"
+	"sweeptui/runner/importer"
+	"sweeptui/runner/spec"
+)
+
+func initCommand() *cobra.Command {
+	var probe time.Duration
+	cmd := &cobra.Command{
+		Use:   "init -- COMMAND",
+		Short: "Print a sweep file drafted from a command that already works",
+		Long: `Print a sweep file drafted from a command that already works. The command runs
+briefly, contained like a trial, to show what it prints and what it uses.`,
+		Example: "  sweeptui init -- python train.py --lr 3e-4 --batch-size 64 > sweep.toml",
+		Args:    takes(1, math.MaxInt),
+		RunE: func(_ *cobra.Command, argv []string) error {
+			ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+			defer stop()
+			var seen draft.Observation
+			if probe > 0 {
+				fmt.Fprintf(os.Stderr, "Running the command for up to %v, to see what it prints and uses. Ctrl-C ends that sooner.\n", probe)
+				var err error
+				if seen, err = draft.Observe(ctx, argv, probe); err != nil {
+					return err
+				}
+			}
+			file, notes := draft.Write(argv, seen)
+			warn(notes...)
+			_, err := os.Stdout.Write(file)
+			return failed(err)
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().DurationVar(&probe, "probe", 30*time.Second, "run the command for at most this `TIME`; 0 does not run it")
+	return cmd
+}
+
+func importCommand() *cobra.Command {
+	var options importer.Options
+	cmd := &cobra.Command{
+		Use:   "import FILE.yaml",
+		Short: "Print the sweep file for an RLlib experiment or a W&B sweep",
+		Example: `  sweeptui import --ray 2.9 ppo.yaml > sweep.toml
+  sweeptui import wandb-sweep.yaml > sweep.toml`,
+		Args: takes(1, 1), ValidArgsFunction: completeFiles,
+		RunE: func(_ *cobra.Command, args []string) error {
+			source, err := spec.ReadFile(args[0])
+			if err != nil {
+				return err
+			}
+			if source, err = convert(args[0], source, options); err != nil {
+				return err
+			}
+			sweep, err := spec.Parse(args[0]+" (as imported)", source, ".")
+			if err != nil {
+				return errors.Join(errors.New("the file's values make no valid sweep:"), err)
+			}
+			for _, w := range sweep.Warnings {
+				warn(w.Error())
+			}
+			_, err = os.Stdout.Write(source)
+			return failed(err)
+		},
+	}
+	addImportFlags(cmd, &options)
+	return cmd
+}
+
+func convert(path string, source []byte, options importer.Options) ([]byte, error) {
+	file, warnings, err := importer.Convert(path, source, options)
+	for _, w := range warnings {
+		warn(w.Error())
+	}
+	return file, err
+}

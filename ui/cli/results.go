@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sweeptui/runner/folder"
+	"sweeptui/runner/results"
+	"sweeptui/runner/state"
+	"sweeptui/runner/text"
+	"sweeptui/ui/plain"
+	"sweeptui/ui/report"
+)
+
+// withSweep opens the sweep that a command's optional argument names.
+func withSweep(history int, run func(*state.View) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		f, err := folder.Find(strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		view, err := state.Watch(f, history)
+		if err != nil {
+			return err
+		}
+		defer view.Close()
+		return run(view)
+	}
+}
+
+func resultsCommand() *cobra.Command {
+	var asJSON, asCSV, best bool
+	write := func(view *state.View) (err error) {
+		out := bufio.NewWriter(os.Stdout)
+		switch {
+		case asJSON:
+			err = results.WriteJSON(out, view)
+		case asCSV:
+			err = results.WriteCSV(out, view)
+		case !best:
+			plain.Summary(out, view, len(view.Trials))
+		case view.Best() == nil:
+			err = errors.New("no trial has a result, so none is the best")
+		default:
+			fmt.Fprintln(out, results.Command(view.Best()))
+		}
+		return failed(cmp.Or(err, out.Flush()))
+	}
+	cmd := &cobra.Command{
+		Use:   "results [DIR]",
+		Short: "Print the ranked table and the best trial's command",
+		Example: `  sweeptui results
+  sweeptui results --csv > results.csv
+  sweeptui results --best | bash`,
+		Args: takes(0, 1), ValidArgsFunction: completeFolders,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if asJSON {
+				return withSweep(state.Everything, write)(cmd, args)
+			}
+			return withSweep(state.Brief, write)(cmd, args)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print every trial as JSON, with its history")
+	cmd.Flags().BoolVar(&asCSV, "csv", false, "print a row for every trial")
+	cmd.Flags().BoolVar(&best, "best", false, "print only the best trial's command")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv", "best")
+	return cmd
+}
+
+func reportCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "report [DIR]",
+		Short:   "Write report.html, with plots, in the sweep's folder",
+		Example: "  sweeptui report",
+		Args:    takes(0, 1), ValidArgsFunction: completeFolders,
+		RunE: withSweep(report.History, func(view *state.View) error {
+			path := view.Folder.File("report.html")
+			page, err := report.Render(view)
+			if err == nil {
+				err = os.WriteFile(path, page, 0o666)
+			}
+			if err == nil {
+				fmt.Println(text.Clean(folder.Short(path)))
+			}
+			return failed(err)
+		}),
+	}
+}
+
+func listCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "ls [DIR]",
+		Short:   "List sweeps with their state, progress and best value",
+		Example: "  sweeptui ls",
+		Args:    takes(0, 1), ValidArgsFunction: completeFolders,
+		Run: func(_ *cobra.Command, args []string) {
+			dir := cmp.Or(strings.Join(args, ""), folder.Home)
+			rows := [][]string{{"folder", "state", "progress", "started", "best"}}
+			for _, f := range folder.List(dir) {
+				rows = append(rows, listRow(f))
+			}
+			if len(rows) == 1 {
+				fmt.Fprintf(os.Stderr, "There is no sweep in %s yet.\n", text.Clean(dir))
+				return
+			}
+			plain.Table(os.Stdout, rows)
+		},
+	}
+}
+
+func listRow(f folder.Folder) []string {
+	view, err := state.Watch(f, state.Brief)
+	if err != nil {
+		warn(err.Error())
+		return []string{folder.Short(f), "unreadable", "-", "-", "-"}
+	}
+	defer view.Close()
+	best := "-"
+	if standings := view.Standings(); len(standings) > 0 {
+		best = fmt.Sprintf("%s %s (#%d)", view.Metric, results.Score(standings[0]), standings[0].Trials[0].ID)
+	}
+	return []string{folder.Short(f), view.Phase(), results.Done(view.Sweep), view.OpenedAt.Local().Format("2006-01-02 15:04"), best}
+}

@@ -1,0 +1,216 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"sweeptui/runner"
+	"sweeptui/runner/event"
+	"sweeptui/runner/folder"
+	"sweeptui/runner/importer"
+	"sweeptui/runner/journal"
+	"sweeptui/runner/spec"
+	"sweeptui/runner/state"
+	"sweeptui/runner/text"
+	"sweeptui/ui/plain"
+)
+
+// closingRows is how much of the ranking follows a run.
+const closingRows = 10
+
+func runCommand() *cobra.Command {
+	var (
+		options runner.Options
+		imports importer.Options
+		shown   display
+		out     string
+	)
+	cmd := &cobra.Command{
+		Use:   "sweeptui FILE",
+		Short: "Run hyperparameter sweeps on one workstation",
+		Long: `Sweeptui runs hyperparameter sweeps on one workstation. It says before the start
+what cannot fit, stops poor trials early, and ends whole process trees.
+
+Exit codes: 0 done, with a result; 1 no result, or the sweep broke off;
+2 bad usage or file; 3 does not fit; 128 plus the number of a signal.`,
+		Example: `  sweeptui init -- python train.py --lr 3e-4 > sweep.toml   draft a sweep file
+  sweeptui check sweep.toml                                 see what fits
+  sweeptui sweep.toml                                       run it, with the live screen
+  sweeptui --no-ui sweep.toml                               run it headless
+  sweeptui results                                          rank the latest sweep`,
+		ValidArgsFunction: completeFiles, Args: fileOrTypo,
+		RunE: func(_ *cobra.Command, args []string) error {
+			plan, base, err := load(args[0], imports, options)
+			if err == nil && out != "" {
+				err = folder.CheckNew(out)
+			}
+			if err == nil {
+				err = admit(plan)
+			}
+			if err != nil {
+				return err
+			}
+			f, err := plan.Create(out, base)
+			if err != nil {
+				return failed(fmt.Errorf("creating the sweep's folder: %w; name another with --out", err))
+			}
+			view, err := state.Follow(f, state.Brief)
+			if err != nil {
+				return failed(err)
+			}
+			return shown.run(plan, view)
+		},
+	}
+	addSiteFlags(cmd, &options)
+	addImportFlags(cmd, &imports)
+	shown.addFlags(cmd)
+	cmd.Flags().StringVar(&out, "out", "", "the sweep's folder: a new or empty `DIR` (default sweeps/<name>-<time>)")
+	return cmd
+}
+
+func fileOrTypo(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New(cmd.UsageString())
+	}
+	var verbs []string
+	for _, sub := range cmd.Commands() {
+		verbs = append(verbs, sub.Name())
+	}
+	info, err := os.Stat(args[0])
+	if verb, near := text.Nearest(args[0], verbs); err != nil && near {
+		return fmt.Errorf("%q is neither a file nor a command; did you mean %q?", args[0], "sweeptui "+verb)
+	} else if err == nil && info.IsDir() {
+		return fmt.Errorf(`%s is a folder; name a sweep file, or use "sweeptui attach" or "sweeptui resume" on a sweep's folder`, args[0])
+	}
+	return takes(1, 1)(cmd, args)
+}
+
+func resumeCommand() *cobra.Command {
+	var (
+		options runner.Options
+		shown   display
+	)
+	cmd := &cobra.Command{
+		Use:   "resume [DIR]",
+		Short: "Go on with a sweep after a stop or a crash",
+		Long: `Go on with a sweep after a stop or a crash. Finished trials never run again.
+The sweep file is the copy in the sweep's folder, which may be edited first.`,
+		Example: `  sweeptui resume                go on with the latest sweep
+  sweeptui resume --trials 60    extend it to 60 trials in all
+  sweeptui resume --failed       run its failures again`,
+		Args: takes(0, 1), ValidArgsFunction: completeFolders,
+		RunE: withSweep(state.Brief, func(view *state.View) error {
+			if view.Running {
+				return fmt.Errorf("%w; watch it with: %s", journal.ErrBusy, plain.Hint("attach", view.Folder))
+			}
+			if options.Trials < 0 || options.Trials > spec.MaxTrials {
+				return fmt.Errorf("--trials must be from 1 to %d", spec.MaxTrials)
+			}
+			plan, err := runner.Recheck(view, options)
+			if err == nil {
+				err = admit(plan)
+			}
+			if err != nil {
+				return err
+			}
+			return shown.run(plan, view)
+		}),
+	}
+	addSiteFlags(cmd, &options)
+	shown.addFlags(cmd)
+	cmd.Flags().IntVar(&options.Trials, "trials", 0, "extend the sweep to `N` trials in all")
+	cmd.Flags().BoolVar(&options.Failed, "failed", false, "run the failed trials again")
+	return cmd
+}
+
+// admit says what fits, and refuses a plan of which no trial could start.
+func admit(plan *runner.Plan) error {
+	describePlan(os.Stderr, plan)
+	if len(plan.Report.Fit) == 0 {
+		return exitError{exitUnfit, errors.New("nothing fits, so nothing was started")}
+	}
+	return plan.Sweep.MissingProgram()
+}
+
+func hasTerminal() bool {
+	return term.IsTerminal(int(os.Stdout.Fd())) && term.IsTerminal(int(os.Stdin.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// run runs a sweep, of which view has read all that is not to be printed.
+func (d display) run(plan *runner.Plan, view *state.View) error {
+	if d.noUI || d.json || !hasTerminal() {
+		return d.runHeadless(plan, view)
+	}
+	if err := detach(plan.Options, view.Folder); err != nil {
+		return failed(err)
+	}
+	view, err := watchOnScreen(view.Folder)
+	switch {
+	case err != nil:
+		return err
+	case view.Run.Finished != nil:
+		return exitError{code: view.Run.Finished.ExitCode}
+	case !view.Running:
+		return exitError{code: runner.ExitFailed}
+	}
+	return nil
+}
+
+func (d display) runHeadless(plan *runner.Plan, view *state.View) error {
+	signals := stopSignals()
+	r, err := runner.Open(plan, view.Folder)
+	if errors.Is(err, journal.ErrBusy) {
+		return err
+	} else if err != nil {
+		return failed(err)
+	}
+	fmt.Fprintln(os.Stderr, "Writing to", text.Clean(folder.Short(view.Folder)))
+	finished := make(chan event.Finished, 1)
+	go func() { finished <- r.Run(signals) }()
+
+	printer := plain.NewPrinter(view, os.Stdout, d.json)
+	var last event.Finished
+	for last.Outcome == "" {
+		select {
+		case last = <-finished:
+		case <-r.Written():
+			// Events are printed in bunches, to take little from a sweep of short trials.
+			select {
+			case last = <-finished:
+			case <-time.After(20 * time.Millisecond):
+			}
+		}
+		err = printer.CatchUp()
+	}
+	signal.Reset(syscall.SIGINT, syscall.SIGTERM)
+	// A journal that could not be written lacks the last word.
+	view.Run.Finished = &last
+	if d.json {
+		plain.Summary(os.Stderr, view, closingRows)
+	} else {
+		fmt.Println()
+		plain.Summary(os.Stdout, view, closingRows)
+	}
+	plain.NextSteps(os.Stderr, view)
+	return exitError{last.ExitCode, err}
+}
+
+// stopSignals returns the signals that stop a sweep. Under nohup a hangup is
+// none of them, and a closed output never is.
+func stopSignals() <-chan os.Signal {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	// Ignoring would be inherited by the trials; handling is not.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signals
+}

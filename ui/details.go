@@ -1,0 +1,58 @@
+package ui
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sweeptui/runner/folder"
+	"sweeptui/runner/results"
+	"sweeptui/runner/text"
+)
+
+// details shows all there is to know of the selected trial, none of it shortened.
+func (c *scene) details(width int) (lines []string) {
+	const margin = 12
+	section := func(label string, entries ...string) {
+		for _, entry := range entries {
+			for line := range strings.Lines(ansi.Hardwrap(text.CleanLines(entry), width-margin, true)) {
+				lines, label = append(lines, c.strong.Render(fit(label, margin))+strings.TrimSuffix(line, "\n")), ""
+			}
+		}
+	}
+	t := c.selected
+	section("status", string(c.Status(t)), ansi.Wrap(text.Clean(c.Why(t)), width-margin, ""))
+	if value, step := results.Judged(t); t.Reports > 0 {
+		section("value", fmt.Sprintf("%s %s at step %s", c.Metric, value, step))
+	}
+	section("run", fmt.Sprintf("seed %d, attempt %d, %s", t.Seed, t.Attempt.Number, text.Duration(c.runtime(t))), t.Attempt.Place)
+	for _, s := range c.standings {
+		if s.Config == t.Config && len(s.Trials) > 1 {
+			section("seeds", fmt.Sprintf("the configuration of #%d has %s", s.Config, results.Score(s)))
+		}
+	}
+	var params, bundles, gpus, numbers []string
+	for _, s := range t.Point {
+		params = append(params, s.Name+" = "+s.Value.JSON())
+	}
+	for _, b := range t.Demand.Bundles {
+		bundles = append(bundles, fmt.Sprintf("%s: %v", b.Label(), b.Total()))
+	}
+	if launch := t.Attempt.Launched; launch != nil {
+		for _, share := range launch.GPUs {
+			gpus = append(gpus, fmt.Sprintf("%v of device %s", share.Amount, share.Device))
+		}
+	}
+	for _, n := range t.Numbers {
+		numbers = append(numbers, n.Name+"="+text.Value(n.Value))
+	}
+	section("parameters", params...)
+	section("bundles", bundles...)
+	section("GPUs", gpus...)
+	section("command", results.Command(t))
+	section("folder", folder.Short(c.Folder.Trial(t.ID)))
+	section("printed", flow(numbers, width-margin)...)
+	return append(lines, paragraph(c.faint, "\nc copies the command in one piece. "+results.RankingRule, width, math.MaxInt)...)
+}

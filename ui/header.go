@@ -1,0 +1,124 @@
+package ui
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"sweeptui/resources"
+	"sweeptui/resources/host"
+	"sweeptui/runner/event"
+	"sweeptui/runner/results"
+	"sweeptui/runner/text"
+)
+
+// header returns the progress, the gauges and the alerts. The alerts get at
+// least two lines, whatever most says.
+func (c *scene) header(width, most int) []string {
+	lines := flow(c.headline(), width)
+	if c.live() {
+		gauges := flow(c.gauges(), width)
+		lines = append(lines, gauges[:min(len(gauges), max(most/3, 1))]...)
+	}
+	alerts := c.alerts(width)
+	return append(lines, alerts[:min(len(alerts), max(most-len(lines), 2))]...)
+}
+
+func (c *scene) headline() []string {
+	phase, until, progress := c.Phase(), c.LastEvent, results.Done(c.Sweep)
+	if c.live() {
+		until, progress = c.now, results.Progress(c.Sweep, c.now)
+	}
+	items := []string{c.accent.Bold(true).Render(text.Shorten(text.Clean(c.Name), 30)) + "  " + phase + " " + text.Duration(until.Sub(c.Run.At).Truncate(1e9)), progress}
+	if best := c.best(); best != nil {
+		items = append(items, c.good.Render(fmt.Sprintf("best %s (#%d)", results.Score(c.standings[0]), best.ID)))
+	}
+	if failed := c.Counts[event.StatusFailed]; failed > 0 {
+		items = append(items, c.bad.Render(fmt.Sprint(failed, " failed")))
+	}
+	if most := c.Run.Throttle.MaxConcurrent; most > 0 && c.live() {
+		items = append(items, c.faint.Render(fmt.Sprint("at most ", most, " at once")))
+	}
+	return items
+}
+
+func (c *scene) gauges() []string {
+	have, reserved := c.Run.Capacity, c.Reserved()
+	if c.Run.Remote {
+		return []string{fmt.Sprintf("%s: %s submitted, asking for %v", c.Run.Backend, text.Count(len(c.Active), "job"), reserved)}
+	}
+	cpus, memory := c.usage.total()
+	gibibytes := func(b resources.Bytes) float64 { return float64(b) / float64(resources.GiB) }
+	gauges := []string{
+		c.gauge("CPU", reserved.CPU.Float(), cpus, have.CPU.Float(), fmt.Sprintf("%v/%v reserved, %.1f used", reserved.CPU, have.CPU, cpus)),
+		c.gauge("Mem", gibibytes(reserved.Memory), gibibytes(memory), gibibytes(have.Memory),
+			fmt.Sprintf("%.3g/%.0f GiB, %.1f used", gibibytes(reserved.Memory), gibibytes(have.Memory), gibibytes(memory))),
+	}
+	for _, device := range c.Run.Devices {
+		gauges = append(gauges, c.gpuGauge(device))
+	}
+	return gauges
+}
+
+func (c *scene) gpuGauge(device string) string {
+	var reserved resources.Amount
+	for _, t := range c.Active {
+		for _, share := range t.Attempt.GPUs {
+			if share.Device == device {
+				reserved += share.Amount
+			}
+		}
+	}
+	used, figures := 0.0, reserved.String()+"/1"
+	if i := slices.IndexFunc(c.usage.gpus, func(g host.GPU) bool { return g.Is(device) }); i >= 0 {
+		gpu := c.usage.gpus[i]
+		if gpu.Utilization != nil {
+			used, figures = *gpu.Utilization/100, fmt.Sprintf("%s, %.0f%% busy", figures, *gpu.Utilization)
+		}
+		if gpu.MemoryUsed != nil {
+			figures += ", " + gpu.MemoryUsed.String()
+		}
+	}
+	return c.gauge("GPU "+text.Shorten(text.Clean(device), 9), reserved.Float(), used, 1, figures)
+}
+
+// gauge draws what is used solid, what is only reserved shaded, and the rest dotted.
+func (c *scene) gauge(label string, reserved, used, have float64, figures string) string {
+	const width = 8
+	cells := func(x float64) int { return int(math.Round(width * min(max(x/have, 0), 1))) }
+	solid := cells(used)
+	shaded := max(cells(reserved)-solid, 0)
+	bar := c.accent.Render(strings.Repeat("█", solid)+strings.Repeat("▒", shaded)) + c.faint.Render(strings.Repeat("·", width-solid-shaded))
+	return c.strong.Render(label) + " " + bar + " " + figures
+}
+
+// alerts returns what must stay in view, the most pressing first.
+func (c *scene) alerts(width int) (lines []string) {
+	alert := func(bad bool, message string, most int) {
+		style := c.warning
+		if bad {
+			style = c.bad
+		}
+		lines = append(lines, paragraph(style, "! "+text.Clean(message), width, most)...)
+	}
+	switch last := c.Run.Finished; {
+	case last == nil && !c.Running:
+		alert(true, `The runner has died. Leave with q, and go on with "sweeptui resume".`, 2)
+	case last != nil && last.Outcome != event.Done:
+		alert(last.Outcome == event.BrokeOff, "The sweep is not done: "+last.Detail, 3)
+	}
+	for _, unfit := range c.Run.Unfit {
+		alert(false, unfit, 2)
+	}
+	if flagged := c.flagged(); len(flagged) > 0 && c.live() {
+		alert(false, fmt.Sprintf("%s %s", results.IDs(flagged), flagged[0].Attempt.Warning), 1)
+	}
+	if doubts := results.Doubts(c.Sweep, c.standings); doubts != "" && (!c.live() || c.standings[0].Finished()) {
+		lines = append(lines, paragraph(c.faint, doubts, width, 2)...)
+	}
+	for _, warning := range c.Run.Warnings {
+		alert(false, warning, 1)
+	}
+	return lines
+}

@@ -1,0 +1,162 @@
+// Package plain shows a sweep as lines of text: its events as they happen, and
+// its results.
+package plain
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"sweeptui/runner/event"
+	"sweeptui/runner/results"
+	"sweeptui/runner/state"
+	"sweeptui/runner/text"
+	"sweeptui/sched"
+)
+
+// reportEvery is how often a trial's reports are shown between its rungs.
+const reportEvery = 5 * time.Second
+
+// Printer follows a journal. It is a reader like any other, so an output that
+// blocks holds up no decision.
+type Printer struct {
+	view *state.View
+	out  *bufio.Writer
+	// shown holds when each running trial's last report was printed.
+	shown map[int]time.Time
+	print func(event.Record)
+}
+
+// NewPrinter returns a printer of the events that the view has yet to read.
+func NewPrinter(view *state.View, out io.Writer, asJSON bool) *Printer {
+	p := &Printer{view: view, out: bufio.NewWriter(out), shown: map[int]time.Time{}}
+	if p.print = p.printLine; asJSON {
+		p.print = p.printJSON
+	}
+	return p
+}
+
+// CatchUp prints what has happened since the last call. An output that has
+// gone away is no error: the sweep goes on without it.
+func (p *Printer) CatchUp() error {
+	defer p.out.Flush()
+	return p.view.Refresh(func(r event.Record) error {
+		p.print(r)
+		return nil
+	})
+}
+
+func (p *Printer) printJSON(r event.Record) {
+	line, _ := r.AppendLine(p.out.AvailableBuffer()) // it was read from JSON
+	_, _ = p.out.Write(line)
+}
+
+func (p *Printer) printLine(r event.Record) {
+	var line string
+	switch e := r.Event.(type) {
+	case *event.Noticed:
+		line = e.Text
+	case *event.Prepared:
+		line = "setup is done"
+	case *event.Throttled:
+		line = results.Throttle(*e)
+	case interface{ TrialID() int }:
+		if line = p.describe(p.view.Trial(e.TrialID()), r); line != "" {
+			line = fmt.Sprintf("#%-3d %s", e.TrialID(), line)
+		}
+	}
+	if line != "" {
+		fmt.Fprintf(p.out, "%s %s\n", r.Time.Local().Format(time.TimeOnly), text.CleanLines(line))
+	}
+}
+
+func (p *Printer) describe(t *state.Trial, r event.Record) string {
+	switch e := r.Event.(type) {
+	case *event.Waiting:
+		// Of a long queue, only the front is news.
+		if before := p.view.Trial(t.ID - 1); before == nil || before.Status != event.StatusQueued || p.view.Active[t.ID] != nil {
+			return "queued: " + e.Reason
+		}
+	case *event.Started:
+		return p.start(t)
+	case *event.Reported:
+		return p.report(e, r.Time)
+	case *event.Flagged:
+		return "warning: " + e.Text
+	case *event.Requeued:
+		return strings.TrimSuffix("queued again: "+e.Detail, ": ")
+	case *event.Interrupted:
+		return join("interrupted: "+e.Detail, receipt(t))
+	case *event.Ended:
+		delete(p.shown, t.ID)
+		return p.end(t, r.Time)
+	}
+	return ""
+}
+
+func (p *Printer) start(t *state.Trial) string {
+	line := strings.TrimSpace("started " + text.Point(t.Point.Only(p.view.Varying())))
+	var notes []string
+	if t.Config != t.ID {
+		notes = append(notes, fmt.Sprintf("#%d on a fresh seed", t.Config))
+	}
+	if t.Attempt.Number > 1 {
+		notes = append(notes, fmt.Sprint("attempt ", t.Attempt.Number))
+	}
+	for _, share := range t.Attempt.GPUs {
+		notes = append(notes, "GPU "+share.Device)
+	}
+	if note := join(append(notes, t.Attempt.Place)...); note != "" {
+		line += " (" + note + ")"
+	}
+	return line
+}
+
+func (p *Printer) report(e *event.Reported, at time.Time) string {
+	if e.Verdict != sched.Continue || e.Ruling == nil && at.Sub(p.shown[e.Trial]) < reportEvery {
+		return ""
+	}
+	p.shown[e.Trial] = at
+	line := fmt.Sprintf("step %s: %s %s", text.Number(e.Step), p.view.Metric, text.Number(float64(e.Value)))
+	if e.Ruling != nil {
+		line += fmt.Sprintf(", goes on from rung %s with rank %d of %d", text.Number(e.Rung), e.Rank, e.Rivals+1)
+	}
+	return line
+}
+
+func (p *Printer) end(t *state.Trial, at time.Time) string {
+	line := string(t.Status)
+	switch {
+	case t.Status == event.StatusCompleted && t.Reports > 0:
+		line = join(fmt.Sprintf("completed: %s %s at step %s", p.view.Metric, text.Number(t.Last.Value), text.Number(t.Last.Step)), t.Detail)
+	case t.Status == event.StatusPruned:
+		line += " " + t.Detail
+	case t.Status == event.StatusKilled && strings.HasPrefix(t.Detail, line):
+		line = t.Detail
+	case t.Reason != "":
+		line += fmt.Sprintf(" (%s): %s", t.Reason, t.Detail)
+	case t.Detail != "":
+		line += ": " + t.Detail
+	}
+	return fmt.Sprintf("%s  [%s]", join(line, receipt(t)), results.Progress(p.view.Sweep, at))
+}
+
+func receipt(t *state.Trial) string {
+	if t.Attempt.Receipt == nil {
+		return ""
+	}
+	return t.Attempt.Receipt.String()
+}
+
+// join puts semicolons between the parts that are not empty.
+func join(parts ...string) (joined string) {
+	for _, part := range parts {
+		if joined != "" && part != "" {
+			joined += "; "
+		}
+		joined += part
+	}
+	return joined
+}

@@ -1,0 +1,55 @@
+package ui
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"sweeptui/resources/proc"
+	"sweeptui/runner/text"
+)
+
+func (c *scene) processes(width int) []string {
+	t := c.selected
+	tree := c.usage.trees[t.ID]
+	switch {
+	case !c.Status(t).Live() && t.Attempt.Receipt != nil:
+		return paragraph(c.faint, text.Clean(t.Attempt.Receipt.String()), width, 4)
+	case !c.Status(t).Live():
+		return []string{c.faint.Render("It has no process.")}
+	case t.Attempt.Place != "":
+		return paragraph(c.faint, "It runs as "+text.Clean(t.Attempt.Place)+", out of this screen's sight.", width, 2)
+	}
+	var lines []string
+	if cpus, _ := proc.Total(tree.processes); tree.greedy {
+		lines = paragraph(c.warning, fmt.Sprintf("! It keeps using %.1f CPUs, and reserved %v; raise cpu in [resources].", cpus, t.Attempt.Reserved.CPU), width, 2)
+	}
+	const format = "%7s %5s %9s %-8s %s"
+	lines = append(lines, c.strong.Render(fmt.Sprintf(format, "pid", "CPU", "memory", "state", "command")))
+	states := map[byte]string{'R': "running", 'S': "sleeping", 'I': "sleeping", 'D': "in I/O", 'T': "stopped", 't': "traced", 'Z': "dead"}
+	for i, p := range tree.processes {
+		command := text.Shorten(text.Clean(p.Command), width)
+		if program, args, _ := strings.Cut(command, " "); filepath.IsAbs(program) {
+			command = filepath.Base(program) + " " + args
+		}
+		if p.Depth > 0 {
+			command = spaces(2*min(p.Depth-1, 10)) + branch(tree.processes[i:]) + command
+		} else if p.ID != t.Attempt.Processes[0] {
+			command = "(orphan) " + command
+		}
+		lines = append(lines, fmt.Sprintf(format, fmt.Sprint(p.PID), fmt.Sprintf("%.0f%%", 100*p.CPUs), p.Memory, states[p.State], command))
+	}
+	return lines
+}
+
+// branch draws whether a sibling follows the first of the processes.
+func branch(processes []proc.Usage) string {
+	for _, next := range processes[1:] {
+		if next.Depth == processes[0].Depth {
+			return "├ "
+		} else if next.Depth < processes[0].Depth {
+			break
+		}
+	}
+	return "└ "
+}

@@ -1,0 +1,152 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sweeptui/runner/event"
+	"sweeptui/runner/state"
+	"sweeptui/runner/text"
+)
+
+// trialList is which trials are listed, in what order, and which are chosen.
+// The selection is a trial and never a row, so it cannot slip onto another.
+type trialList struct {
+	rows   []*state.Trial
+	order  int
+	filter string
+	marked map[int]bool
+	// top is the first row in view, and height how many there are room for.
+	top, height int
+	// tracking keeps the selection in view, once the user has moved it.
+	tracking bool
+}
+
+var orders = []struct {
+	name    string
+	compare func(c *scene, a, b *state.Trial) int
+}{
+	{"running first", func(c *scene, a, b *state.Trial) int {
+		if stage := stageOf(a.Status) - stageOf(b.Status); stage != 0 || a.Status.Live() {
+			return stage
+		}
+		return c.Rules.Mode.Compare(&a.Trial, &b.Trial)
+	}},
+	{"best first", func(c *scene, a, b *state.Trial) int { return c.Rules.Mode.Compare(&a.Trial, &b.Trial) }},
+	{"by number", func(*scene, *state.Trial, *state.Trial) int { return 0 }},
+	{"newest first", func(_ *scene, a, b *state.Trial) int { return b.Attempt.LaunchedAt.Compare(a.Attempt.LaunchedAt) }},
+	{"longest first", func(c *scene, a, b *state.Trial) int { return cmp.Compare(b.Runtime(c.now), a.Runtime(c.now)) }},
+}
+
+func stageOf(status event.Status) int {
+	switch {
+	case status.Live():
+		return 0
+	case status == event.StatusInfeasible:
+		return 3
+	case status.Over():
+		return 1
+	}
+	return 2
+}
+
+// arrange lists the trials anew.
+func (l *trialList) arrange(c *scene) {
+	l.rows = append(l.rows[:0], c.Trials...)
+	if words := strings.Fields(strings.ToLower(l.filter)); len(words) > 0 {
+		l.rows = slices.DeleteFunc(l.rows, func(t *state.Trial) bool { return !matches(c, t, words) })
+	}
+	compare := orders[l.order].compare
+	slices.SortFunc(l.rows, func(a, b *state.Trial) int { return cmp.Or(compare(c, a, b), a.ID-b.ID) })
+	if c.selected == nil && len(l.rows) > 0 {
+		c.selected = l.rows[0]
+	}
+}
+
+// matches reports whether each word is a trial's status or is found in its text.
+func matches(c *scene, t *state.Trial, words []string) bool {
+	var all string
+	for _, word := range words {
+		if status := event.Status(word); slices.Contains(event.Statuses, status) {
+			if status != c.Status(t) {
+				return false
+			}
+			continue
+		}
+		if all == "" {
+			all = strings.ToLower(fmt.Sprintf("#%d %s %s %s %s", t.ID, c.Status(t), t.Reason, text.Point(t.Point), c.Why(t)))
+		}
+		if !strings.Contains(all, word) {
+			return false
+		}
+	}
+	return true
+}
+
+// narrow sets the filter. This is the user's own doing, so here the selection
+// may move to a trial that is still listed.
+func (l *trialList) narrow(c *scene, filter string) {
+	l.filter, l.tracking = filter, true
+	if l.arrange(c); !slices.Contains(l.rows, c.selected) {
+		c.selected = nil
+		l.arrange(c)
+	}
+}
+
+func (l *trialList) sortNext(c *scene) {
+	l.order, l.top, l.tracking = (l.order+1)%len(orders), 0, false
+	l.arrange(c)
+}
+
+func (l *trialList) move(c *scene, by int) {
+	l.selectRow(c, max(min(slices.Index(l.rows, c.selected)+by, len(l.rows)-1), 0))
+}
+
+func (l *trialList) selectRow(c *scene, row int) {
+	if row >= 0 && row < len(l.rows) {
+		c.selected, l.tracking = l.rows[row], true
+	}
+}
+
+func (l *trialList) toggleMark(c *scene) {
+	if t := c.selected; t != nil && l.marked[t.ID] {
+		delete(l.marked, t.ID)
+	} else if t != nil {
+		l.marked[t.ID] = true
+	}
+	l.move(c, 1)
+}
+
+// targets returns the marked trials, or else the selected one.
+func (l *trialList) targets(c *scene) (trials []*state.Trial) {
+	for id := range l.marked {
+		trials = append(trials, c.Trial(id))
+	}
+	if len(trials) == 0 && c.selected != nil {
+		trials = append(trials, c.selected)
+	}
+	slices.SortFunc(trials, func(a, b *state.Trial) int { return a.ID - b.ID })
+	return trials
+}
+
+// visible scrolls as far as needed, and returns the rows in view.
+func (l *trialList) visible(c *scene, height int) []*state.Trial {
+	if at := slices.Index(l.rows, c.selected); l.tracking && at >= 0 {
+		l.top = max(min(l.top, at), at-height+1)
+	}
+	l.top, l.height = max(min(l.top, len(l.rows)-height), 0), height
+	return l.rows[l.top:min(l.top+height, len(l.rows))]
+}
+
+func (l *trialList) title(c *scene) string {
+	title := fmt.Sprintf("Trials: %d, %s", len(c.Trials), orders[l.order].name)
+	if l.filter != "" {
+		title += fmt.Sprintf(", %d match /%s", len(l.rows), l.filter)
+	}
+	if len(l.marked) > 0 {
+		title += fmt.Sprintf(", %d marked", len(l.marked))
+	}
+	return title
+}
