@@ -12,6 +12,7 @@ import (
 	"sweeptui/resources"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/command"
+	"sweeptui/runner/diagnose"
 	"sweeptui/runner/event"
 	"sweeptui/runner/keeper"
 	"sweeptui/runner/metric"
@@ -78,19 +79,10 @@ func (r *Runner) job(t *state.Trial) backend.Job {
 func (r *Runner) prepareFolder(t *state.Trial) (offsets [2]int64, err error) {
 	if os.Mkdir(r.folder.Trial(t.ID), 0o777) != nil {
 		err = os.MkdirAll(r.folder.Trial(t.ID), 0o777)
-		offsets = sizes(r.folder.Logs(t.ID))
+		offsets = diagnose.Logs{Paths: r.folder.Logs(t.ID)}.Sizes()
 	}
 	params := space.Table(t.Point.Nested(r.sweep.Paths)).JSON() + "\n"
 	return offsets, unwritable(cmp.Or(err, os.WriteFile(r.folder.Params(t.ID), []byte(params), 0o666)))
-}
-
-func sizes(paths [2]string) (sizes [2]int64) {
-	for i, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			sizes[i] = info.Size()
-		}
-	}
-	return sizes
 }
 
 func (r *Runner) values(t *state.Trial) command.Values {
@@ -111,6 +103,9 @@ func (r *Runner) metricPath(t *state.Trial) string {
 	return filepath.Join(metric.EscapeGlob(sweep.Dir), path)
 }
 
+// ThreadVariables tell numerical libraries how many threads to use.
+var ThreadVariables = []string{"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}
+
 // environment returns what a trial is told of itself, as in keeper.Job.
 func (r *Runner) environment(t *state.Trial, demand resources.Demand) []string {
 	launch := t.Attempt.Launched
@@ -127,7 +122,7 @@ func (r *Runner) environment(t *state.Trial, demand resources.Demand) []string {
 			env = append(env, name+"="+value)
 		}
 	}
-	for _, name := range []string{"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"} {
+	for _, name := range ThreadVariables {
 		unlessSet(name, strconv.Itoa(demand.Threads()))
 	}
 	var devices []string

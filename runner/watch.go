@@ -117,7 +117,7 @@ func (r *Runner) watch(a *attempt) {
 // lookAtLogs reads output as progress only for plain jobs, which have no other.
 func (r *Runner) lookAtLogs(a *attempt) {
 	before, now := a.logSizes, r.clock.awake
-	if a.lookedAt, a.logSizes = now, sizes(a.logs.Paths); a.logSizes == before {
+	if a.lookedAt, a.logSizes = now, a.logs.Sizes(); a.logSizes == before {
 		return
 	}
 	if r.plan.Sweep.Resources.DeclaresCPUs && a.rayHint == "" && now-a.progressedAt >= time.Second/2 {

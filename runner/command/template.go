@@ -122,3 +122,16 @@ func (t *Template) arguments(v Values) []string {
 	}
 	return []string{t.Text(v)}
 }
+
+// Literal returns the source that Parse reads as exactly this text.
+func Literal(s string) string {
+	return braces.ReplaceAllStringFunc(s, func(token string) string {
+		if token[0] != '$' && identifier.MatchString(placeholder(strings.Trim(token, "{}"), nil).name) {
+			return "{" + token + "}"
+		}
+		return token
+	})
+}
+
+// Word returns the source of one shell word that stands for exactly this text.
+func Word(s string) string { return Literal(Quote(s)) }

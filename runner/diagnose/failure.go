@@ -4,6 +4,7 @@ package diagnose
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +22,16 @@ import (
 type Logs struct {
 	Paths   [2]string
 	Offsets [2]int64
+}
+
+// Sizes returns how long the logs are now.
+func (l Logs) Sizes() (sizes [2]int64) {
+	for i, path := range l.Paths {
+		if info, err := os.Stat(path); err == nil {
+			sizes[i] = info.Size()
+		}
+	}
+	return sizes
 }
 
 // Telling returns the log to read first: standard error, unless it is blank.

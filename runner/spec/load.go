@@ -62,9 +62,9 @@ func parse(file string, source []byte, base string) (*Sweep, *document, error) {
 	l.warnOfUnusedParams()
 	root.doc.refuseUnknownKeys()
 	if len(root.doc.mistakes) > 0 {
-		return nil, nil, root.doc.mistakes.sorted()
+		return nil, nil, root.doc.mistakes.Sorted()
 	}
-	l.Warnings = root.doc.warnings.sorted()
+	l.Warnings = root.doc.warnings.Sorted()
 	return l.Sweep, root.doc, nil
 }
 

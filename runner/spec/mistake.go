@@ -32,7 +32,8 @@ func (ms Mistakes) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-func (ms Mistakes) sorted() Mistakes {
+// Sorted orders the mistakes by line, and drops repeats.
+func (ms Mistakes) Sorted() Mistakes {
 	slices.SortStableFunc(ms, func(a, b Mistake) int { return cmp.Compare(a.Line, b.Line) })
 	return slices.Compact(ms)
 }

@@ -1,0 +1,141 @@
+package draft
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sweeptui/runner/command"
+	"sweeptui/runner/metric"
+	"sweeptui/runner/spec/compose"
+	"sweeptui/runner/text"
+	"sweeptui/sched/space"
+)
+
+// sketch is a sweep file in the making.
+type sketch struct {
+	compose.File
+	Observation
+	options []option
+	// params are the options that became parameters.
+	params []option
+	notes  []string
+}
+
+// Write returns a commented sweep file, and what its user should know.
+func Write(argv []string, seen Observation) (file []byte, notes []string) {
+	s := &sketch{Observation: seen, options: optionsOf(argv)}
+	s.Comment(`Drafted by "sweeptui init". Commands run in the folder that holds this file.`)
+	program := filepath.Base(argv[max(slices.IndexFunc(argv, script.MatchString), 0)])
+	s.Set("name", compose.Text(strings.TrimSuffix(program, filepath.Ext(program))), "")
+	s.Set("command", compose.Text(s.parameterise(argv)), "")
+	varying := slices.DeleteFunc(slices.Clone(s.params), func(o option) bool { return o.domain() == "" })
+	if len(varying) > 0 {
+		s.Set("trials", "20", "")
+	} else {
+		s.notes = append(s.notes, "no option of the command has a well-known range; give the parameters to sweep theirs under [params]")
+	}
+	s.writeMetric()
+	s.writeParams(varying)
+	if len(s.steps) > 1 && len(varying) > 0 || len(s.steps) == 1 && s.step != "" && len(varying) > 0 && !s.whole {
+		s.writeScheduler()
+	}
+	s.writeResources()
+	return s.Bytes(), s.notes
+}
+
+// parameterise returns the command with placeholders for its options' values.
+func (s *sketch) parameterise(argv []string) string {
+	words := make([]string, len(argv))
+	for i, arg := range argv {
+		words[i] = command.Word(arg)
+	}
+	for _, o := range s.options {
+		taken := slices.ContainsFunc(s.params, func(p option) bool { return p.parameter() == o.parameter() })
+		switch {
+		case o.word() == "seed":
+			words[o.at] = o.before + "{seed}"
+		case o.staysFixed() && output.MatchString(o.word()):
+			s.Comment("All trials write to %s; put {trial_dir} in its place to keep them apart.", o.given)
+		case !o.staysFixed() && !taken:
+			words[o.at], s.params = o.before+"{"+o.parameter()+"}", append(s.params, o)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (s *sketch) writeMetric() {
+	if s.metric == "" {
+		s.notes = append(s.notes, "no metric was seen, so trials will not be ranked; name one under [metric], or let the command run longer with --probe")
+		s.Comment("No metric was seen. To rank trials, name one as the command prints it:")
+		s.Comment(`[metric]`)
+		s.Comment(`name = "val_loss"`)
+		s.Comment(`mode = "min"`)
+		return
+	}
+	s.Section("metric")
+	s.Set("name", compose.Text(s.metric), "")
+	s.Set("mode", compose.Text(string(metric.LikelyMode(s.metric))), "guessed from the name")
+	if s.step != "" {
+		s.Set("step", compose.Text(s.step), "")
+	}
+	if len(s.others) > 0 {
+		s.Comment("Also printed: %s", text.List(s.others, 15))
+	}
+}
+
+func (s *sketch) writeParams(varying []option) {
+	s.Section("params")
+	s.Comment("A list is choices. Ranges: { uniform = [0, 1] }, { loguniform = [1e-5, 1e-2] }, { int = [1, 8] }.")
+	for _, o := range s.params {
+		if domain := o.domain(); domain != "" {
+			s.Set(compose.Key(o.parameter()), domain, "")
+		} else {
+			s.Set(compose.Key(o.parameter()), compose.Constant(o.value()), "")
+		}
+	}
+	var baseline space.Point
+	for _, o := range varying {
+		baseline = append(baseline, space.Setting{Name: o.parameter(), Value: o.value()})
+	}
+	if len(baseline) > 0 {
+		s.Section("search")
+		s.Set("baseline", compose.Value(space.Table(baseline)), "your own values, tried first")
+	}
+}
+
+// writeScheduler puts the first rung at about a ninth of the training, which
+// leaves room for two rungs.
+func (s *sketch) writeScheduler() {
+	first, last := s.steps[min(1, len(s.steps)-1)], s.steps[len(s.steps)-1]
+	if !s.whole {
+		last = 0
+	}
+	for _, o := range s.options {
+		unit := strings.TrimSuffix(length.FindString(o.word()), "s")
+		if x, ok := o.value().Number(); ok && unit != "" && strings.Contains(strings.ToLower(s.step), unit[strings.LastIndex(unit, "_")+1:]) {
+			last = x
+		}
+	}
+	grace := max(first, math.Round(last/9), 1)
+	s.Section("scheduler")
+	s.Set("type", `"asha"`, "stops trials that fall behind")
+	s.Set("grace_period", strconv.FormatFloat(grace, 'f', -1, 64), "the first step at which one may be stopped")
+	s.Set("reduction_factor", "3", "a third go on from each rung")
+}
+
+func (s *sketch) writeResources() {
+	s.Section("resources")
+	s.Set("cpu", fmt.Sprint(max(s.cpus, 1)), "for each trial; its libraries get as many threads")
+	if s.usesGPU {
+		s.Set("gpu", "1", "GPU memory rose while it ran; 0.5 would put two trials on a device")
+	} else {
+		s.Comment("gpu = 1  # without this, a trial sees no GPU")
+	}
+	if s.memory > 0 {
+		s.Comment("memory = %q  # seen so early, it may well grow; a trial that stays above it is stopped", s.memory.String())
+	}
+}
