@@ -1,0 +1,87 @@
+package report
+
+import (
+	"fmt"
+	"image/color"
+	"slices"
+	"strconv"
+	"time"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"sweeptui/runner/state"
+	"sweeptui/runner/text"
+)
+
+// bar is a trial's latest attempt, in seconds since the first one started.
+type bar struct {
+	trial, lane int
+	from, to    float64
+	colour      color.Color
+}
+
+type bars []bar
+
+func timeline(v *state.View) figure {
+	started := slices.DeleteFunc(slices.Clone(v.Trials), func(t *state.Trial) bool { return t.Attempt.StartedAt.IsZero() })
+	if len(started) == 0 {
+		return figure{}
+	}
+	slices.SortStableFunc(started, func(a, b *state.Trial) int { return a.Attempt.StartedAt.Compare(b.Attempt.StartedAt) })
+	origin, best := started[0].Attempt.StartedAt, v.Best()
+	var all bars
+	var laneEnds []float64
+	for _, t := range started {
+		end := t.Attempt.EndedAt
+		if end.IsZero() {
+			end = v.LastEvent
+		}
+		b := bar{trial: t.ID, from: t.Attempt.StartedAt.Sub(origin).Seconds(), to: end.Sub(origin).Seconds(), colour: colourOf(t.Status)}
+		if t == best {
+			b.colour = winnerColour
+		}
+		if b.lane = slices.IndexFunc(laneEnds, func(free float64) bool { return free <= b.from }); b.lane < 0 {
+			b.lane, laneEnds = len(laneEnds), append(laneEnds, 0)
+		}
+		all, laneEnds[b.lane] = append(all, b), b.to
+	}
+	p := newPlot("time since the first trial started", "")
+	p.Add(all)
+	p.HideY()
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, max(slices.Max(laneEnds), 0.1), 0, float64(len(laneEnds))
+	p.X.Tick.Marker = plot.TickerFunc(timeTicks)
+	return figure{svg(p, wide, vg.Length(min(45+20*len(laneEnds), 2*tall))),
+		fmt.Sprintf("Each bar is a trial's latest attempt. At most %s ran at once, on %v.", text.Count(len(laneEnds), "trial"), v.Run.Capacity)}
+}
+
+func timeTicks(_, end float64) (ticks []plot.Tick) {
+	const parts = 6
+	for i := range parts + 1 {
+		at := end * float64(i) / parts
+		ticks = append(ticks, plot.Tick{Value: at, Label: text.Duration(time.Duration(at * float64(time.Second)))})
+	}
+	return ticks
+}
+
+// Plot leaves out a bar that would lie wholly under the one before it, so that
+// the drawing's size is bounded by its width.
+func (all bars) Plot(c draw.Canvas, p *plot.Plot) {
+	const thinnest = 2
+	x, y := p.Transforms(&c)
+	number := draw.TextStyle{Color: color.White, Font: sans(8), XAlign: draw.XCenter, YAlign: draw.YCenter, Handler: p.TextHandler}
+	drawnTo := map[int]vg.Length{}
+	for _, b := range all {
+		left, bottom, top := x(b.from), y(float64(b.lane)+0.08), y(float64(b.lane)+0.92)
+		if x(b.to) < drawnTo[b.lane] && b.colour != color.Color(winnerColour) {
+			continue
+		}
+		right := max(x(b.to)-0.5, left+thinnest)
+		drawnTo[b.lane] = right
+		c.FillPolygon(b.colour, []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}})
+		if id := strconv.Itoa(b.trial); number.Width(id)+4 < right-left && number.Height(id) < top-bottom {
+			c.FillText(number, vg.Point{X: (left + right) / 2, Y: (bottom + top) / 2}, id)
+		}
+	}
+}
