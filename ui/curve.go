@@ -12,8 +12,9 @@ import (
 	"sweeptui/runner/text"
 )
 
-// mostCurves is how many other trials are drawn behind the selected one.
-const mostCurves = 30
+// cellsPerCurve says how many other trials fit behind the selected one before
+// they turn into a fog.
+const cellsPerCurve = 80
 
 const (
 	restLayer uint8 = iota + 1
@@ -30,7 +31,7 @@ func (c *scene) curve(width, height int) []string {
 		front = append(front, best)
 	}
 	var rest []*state.Trial
-	for i := 0; i < len(c.standings); i += len(c.standings)/mostCurves + 1 {
+	for i := 0; i < len(c.standings); i += len(c.standings)/(width*height/cellsPerCurve+1) + 1 {
 		rest = append(rest, c.Trial(c.standings[i].Trials[0].ID))
 	}
 	steps, values := c.axes(front, rest)

@@ -77,7 +77,9 @@ func (s *screen) announce(r event.Record) {
 	case *event.Throttled:
 		s.say(results.Throttle(*e))
 	case *event.Finished:
-		s.say("the sweep has ended; q prints its results")
+		if s.now.Sub(s.footer.newsAt) > time.Second { // the last kill's receipt stays
+			s.say("the sweep has ended; q prints its results")
+		}
 	}
 }
 

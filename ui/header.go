@@ -18,7 +18,11 @@ import (
 func (c *scene) header(width, most int) []string {
 	lines := flow(c.headline(), width)
 	if c.live() {
-		gauges := flow(c.gauges(), width)
+		gauges := c.gauges()
+		if limit := c.Run.Throttle.MaxConcurrent; limit > 0 {
+			gauges = append(gauges, c.faint.Render(fmt.Sprint("at most ", limit, " at once")))
+		}
+		gauges = flow(gauges, width)
 		lines = append(lines, gauges[:min(len(gauges), max(most/3, 1))]...)
 	}
 	alerts := c.alerts(width)
@@ -36,9 +40,6 @@ func (c *scene) headline() []string {
 	}
 	if failed := c.Counts[event.StatusFailed]; failed > 0 {
 		items = append(items, c.bad.Render(fmt.Sprint(failed, " failed")))
-	}
-	if most := c.Run.Throttle.MaxConcurrent; most > 0 && c.live() {
-		items = append(items, c.faint.Render(fmt.Sprint("at most ", most, " at once")))
 	}
 	return items
 }
@@ -114,8 +115,12 @@ func (c *scene) alerts(width int) (lines []string) {
 	if flagged := c.flagged(); len(flagged) > 0 && c.live() {
 		alert(false, fmt.Sprintf("%s %s", results.IDs(flagged), flagged[0].Attempt.Warning), 1)
 	}
+	doubtLines := 2
+	if c.live() {
+		doubtLines = 1 // they may yet pass
+	}
 	if doubts := results.Doubts(c.Sweep, c.standings); doubts != "" && (!c.live() || c.standings[0].Finished()) {
-		lines = append(lines, paragraph(c.faint, doubts, width, 2)...)
+		lines = append(lines, paragraph(c.faint, doubts, width, doubtLines)...)
 	}
 	for _, warning := range c.Run.Warnings {
 		alert(false, warning, 1)

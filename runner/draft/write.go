@@ -107,8 +107,8 @@ func (s *sketch) writeParams(varying []option) {
 	}
 }
 
-// writeScheduler puts the first rung at about a ninth of the training, which
-// leaves room for two rungs.
+// writeScheduler puts the first rung at an eighth of the training. That leaves
+// room for two rungs, and keeps the third clear of the last step.
 func (s *sketch) writeScheduler() {
 	first, last := s.steps[min(1, len(s.steps)-1)], s.steps[len(s.steps)-1]
 	if !s.whole {
@@ -120,7 +120,7 @@ func (s *sketch) writeScheduler() {
 			last = x
 		}
 	}
-	grace := max(first, math.Round(last/9), 1)
+	grace := max(first, math.Ceil(last/8), 1)
 	s.Section("scheduler")
 	s.Set("type", `"asha"`, "stops trials that fall behind")
 	s.Set("grace_period", strconv.FormatFloat(grace, 'f', -1, 64), "the first step at which one may be stopped")

@@ -60,7 +60,7 @@ func siteOf(listing, wanted string) (backend.Site, error) {
 	}
 	if len(site.Nodes) == 0 {
 		remedy := text.Suggest(wanted, slices.Compact(slices.Sorted(slices.Values(partitions))))
-		return site, fmt.Errorf("Slurm has no nodes in the partition %q, which is set under [slurm]; %s", cmp.Or(wanted, "(default)"), remedy)
+		return site, fmt.Errorf("the partition %q has no nodes; set partition under [slurm]: %s", cmp.Or(wanted, "(default)"), remedy)
 	}
 	site.Summary = []string{
 		fmt.Sprintf("Slurm partition %s: %s, the largest with %v (sinfo).", text.List(slices.Compact(slices.Sorted(slices.Values(chosen))), 5), text.Count(len(site.Nodes), "node"), site.Largest()),

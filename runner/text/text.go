@@ -35,7 +35,8 @@ func Number(x float64) string {
 	case size >= 1000 && size < 1e10:
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	case size != 0 && size < 0.001:
-		return strings.Replace(strconv.FormatFloat(x, 'e', 2, 64), "e-0", "e-", 1)
+		digits, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', 2, 64), "e-")
+		return strings.TrimRight(strings.TrimRight(digits, "0"), ".") + "e-" + strings.TrimPrefix(exponent, "0")
 	}
 	return strconv.FormatFloat(x, 'g', 4, 64)
 }

@@ -66,7 +66,7 @@ type briefTicks struct{ plot.Ticker }
 func (b briefTicks) Ticks(low, high float64) []plot.Tick {
 	ticks := b.Ticker.Ticks(low, high)
 	for i, tick := range ticks {
-		if len(tick.Label) > 5 && (high-low) > math.Abs(high)/100 {
+		if tick.Label != "" && (high-low) > math.Abs(high)/100 {
 			ticks[i].Label = text.Number(tick.Value)
 		}
 	}
