@@ -90,7 +90,7 @@ func (r *Runner) judge(b batch) {
 		r.judgeReport(a, report)
 	}
 	if len(b.Reports) > 0 {
-		r.pace.note(&a.vigil, r.clock.awake)
+		r.pace.note(&a.vigil, len(b.Reports), r.clock.awake)
 		r.planner.note(a.Trial)
 	}
 	if b.Stepless && len(b.Reports) > 0 && !r.warnedOfStep {

@@ -56,9 +56,14 @@ func (p *pace) of(v *vigil) *gaps {
 	return &p.first
 }
 
-func (p *pace) note(v *vigil, now time.Duration) {
+// note takes a batch of reports. Several that come together are also a sample
+// of how long later ones take.
+func (p *pace) note(v *vigil, reports int, now time.Duration) {
 	if v.running {
 		p.of(v).add(now - v.progressedAt)
+		if !v.reported && reports > 1 {
+			p.later.add(now - v.progressedAt)
+		}
 	}
 	v.reported, v.progressedAt, v.flagged, v.rayHint = true, now, false, ""
 }

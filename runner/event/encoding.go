@@ -1,6 +1,7 @@
 package event
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -70,23 +71,38 @@ func (e *NewerFormatError) Error() string {
 	return fmt.Sprintf("it has format %d, and this release reads up to format %d; upgrade sweeptui", e.Format, Format)
 }
 
+// header is what all lines have, and the first line's format.
+type header struct {
+	Event  string
+	Time   time.Time
+	Format int
+}
+
+// readHeader spares a line that begins as AppendLine left it a second decoding,
+// which would be half the cost of reading a journal.
+func readHeader(line []byte) (h header, err error) {
+	rest, usual := bytes.CutPrefix(line, []byte(`{"event":"`))
+	kind, rest, _ := bytes.Cut(rest, []byte(`","time":"`))
+	stamp, _, _ := bytes.Cut(rest, []byte(`"`))
+	if h.Event = string(kind); usual && makers[h.Event] != nil && h.Event != (*Opened).kind(nil) && h.Time.UnmarshalText(stamp) == nil {
+		return h, nil
+	}
+	err = json.Unmarshal(line, &h)
+	return h, err
+}
+
 // Parse reads a line that AppendLine wrote.
 func Parse(line []byte) (Record, error) {
-	var header struct {
-		Event  string
-		Time   time.Time
-		Format int
-	}
-	err := json.Unmarshal(line, &header)
+	h, err := readHeader(line)
 	switch {
-	case header.Format > Format:
-		return Record{}, &NewerFormatError{header.Format}
+	case h.Format > Format:
+		return Record{}, &NewerFormatError{h.Format}
 	case err != nil:
 		return Record{}, err
-	case makers[header.Event] == nil:
-		return Record{}, fmt.Errorf("unknown event %q", header.Event)
+	case makers[h.Event] == nil:
+		return Record{}, fmt.Errorf("unknown event %q", h.Event)
 	}
-	r := Record{header.Time, makers[header.Event]()}
+	r := Record{h.Time, makers[h.Event]()}
 	return r, json.Unmarshal(line, r.Event)
 }
 

@@ -53,11 +53,14 @@ func Main(args []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	k := keeper{scratch: scratch}
+	k := keeper{scratch: scratch, oom: &oomCounter{}}
 	if len(args) == 1 {
 		return k.runBatch(args[0])
 	}
 	return k.serve(os.Stdin)
 }
 
-type keeper struct{ scratch string }
+type keeper struct {
+	scratch string
+	oom     *oomCounter
+}

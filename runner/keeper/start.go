@@ -31,7 +31,8 @@ func (k keeper) start(job Job) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{oomKills: proc.OOMKills(), exited: make(chan proc.Status, 1), gone: make(chan struct{})}
+	k.oom.mark()
+	t := &tree{oom: k.oom, exited: make(chan proc.Status, 1), gone: make(chan struct{})}
 	// In a group of its own, a trial's "kill 0" does not reach the keeper.
 	pid, err := syscall.ForkExec(program, job.Argv, &syscall.ProcAttr{Dir: job.Dir, Env: env, Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}})
 	if err != nil {

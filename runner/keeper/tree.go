@@ -11,8 +11,8 @@ import (
 
 // tree is a job that has started.
 type tree struct {
-	root     proc.ID
-	oomKills int64
+	root proc.ID
+	oom  *oomCounter
 	// exited gives the root's status. gone is closed, before that if it can be,
 	// once no process is left.
 	exited chan proc.Status
@@ -58,7 +58,7 @@ func (t *tree) keep(grace time.Duration, stop <-chan time.Duration) Exit {
 	if exit.Stopped && len(exit.Receipt.Stuck) == 0 {
 		exit.Status = <-t.exited
 	}
-	exit.OutOfMemory = !exit.Stopped && exit.Code == 128+int(syscall.SIGKILL) && proc.OOMKills() > t.oomKills
+	exit.OutOfMemory = !exit.Stopped && exit.Code == 128+int(syscall.SIGKILL) && t.oom.rose()
 	return exit
 }
 
