@@ -40,7 +40,8 @@ func (b *books) Written() <-chan struct{} { return b.written }
 
 // record applies an event, and queues it for the next flush.
 func (b *books) record(e event.Event) {
-	r := event.Record{Time: time.Now(), Event: e}
+	// The time is cut as the journal will cut it, so that readers see the same.
+	r := event.Record{Time: time.Now().Truncate(time.Millisecond), Event: e}
 	if err := b.sweep.Apply(r); err != nil {
 		panic(err) // the keepers end their trees when the runner dies
 	}

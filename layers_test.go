@@ -1,0 +1,35 @@
+package main
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func TestImportsPointOneWay(t *testing.T) {
+	t.Parallel()
+	listing, err := exec.Command("go", "list", "-f", `{{range .Imports}}{{$.ImportPath}} {{.}}{{"\n"}}{{end}}`, "./resources/...", "./sched/...", "./runner/...").Output()
+	if err != nil || len(listing) == 0 {
+		t.Fatal("go list gave nothing: ", err)
+	}
+	// A key that ends in a space is one package, and another is all below it too.
+	forbidden := map[string][]string{
+		"sweeptui/":             {"sweeptui/ui", "sweeptui/examples", "github.com/charmbracelet/"},
+		"sweeptui/resources":    {"sweeptui/runner", "sweeptui/sched"},
+		"sweeptui/sched":        {"sweeptui/runner"},
+		"sweeptui/resources ":   {"os", "time", "sync"},
+		"sweeptui/sched ":       {"os", "time", "sync"},
+		"sweeptui/sched/search": {"os", "time", "sync"},
+		"sweeptui/sched/space":  {"os", "time", "sync"},
+	}
+	for line := range strings.Lines(string(listing)) {
+		_, imported, _ := strings.Cut(line, " ")
+		for layer, prefixes := range forbidden {
+			for _, prefix := range prefixes {
+				if strings.HasPrefix(line, layer) && strings.HasPrefix(imported, prefix) {
+					t.Errorf("an import against the grain: %s", line)
+				}
+			}
+		}
+	}
+}

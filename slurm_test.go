@@ -1,0 +1,120 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// slurmBench skips unless testdata/with-slurm has started a cluster, so that
+// the tests never submit to a real one.
+func slurmBench(t *testing.T, sweepFile string) *bench {
+	if os.Getenv("SLURM_RIG") == "" {
+		t.Skip("run these with: testdata/with-slurm go test -run Slurm .")
+	}
+	return newBench(t, sweepFile)
+}
+
+// jobs returns the numbers of this sweep's jobs in the given states.
+func (b *bench) jobs(states string) (ids []string) {
+	out, err := b.command("squeue", "--noheader", "--states="+states, "--format=%i %Z").Output()
+	if err != nil {
+		b.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		if id, dir, _ := strings.Cut(line, " "); strings.HasPrefix(dir, b.dir+"/") {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (b *bench) wantEmptyQueue() {
+	b.Helper()
+	if left := b.jobs("PENDING,RUNNING,COMPLETING"); len(left) > 0 {
+		b.Errorf("jobs left: %v", left)
+	}
+	b.awaitNoProcess()
+}
+
+func TestSlurmShapesThatNoNodeHoldsAreRefused(t *testing.T) {
+	b := slurmBench(t, `
+command = "true"
+params = { workers = 8, shards = 4 }
+resources.bundles = { driver.cpu = "1 + shards", worker.count = "workers" }`)
+	b.contains(b.run(3, "check", "--backend", "slurm", "sweep.toml"), "needs 13 CPUs and the largest node has 12", "workers = 7", "shards = 3")
+	b.run(3, "--backend", "slurm", "sweep.toml")
+	b.write("sweep.toml", b.read("sweep.toml")+"\nresources.strategy = 'STRICT_SPREAD'")
+	b.contains(b.run(2, "check", "--backend", "slurm", "sweep.toml"), "STRICT_SPREAD is not offered")
+	b.write("sweep.toml", "command = 'true'\nslurm.partition = 'mian'")
+	b.contains(b.run(2, "check", "--backend", "slurm", "sweep.toml"), `did you mean "main"`)
+}
+
+func TestSlurmTrialsArePrunedAndKilledWithTheirOrphans(t *testing.T) {
+	b := slurmBench(t, `
+command = '''(setsid sleep 600 &); echo score={x}; [ {x} = 5 ] || sleep 600'''
+metric = { name = "score", mode = "max" }
+params.x = [5, 1, 9]
+scheduler.max_t = 4
+limits.max_concurrent = 1`)
+	runner := b.startSweep("--backend", "slurm")
+	b.awaitEvents("reported", 3)
+	b.contains(b.run(0, "kill", "out", "3"), "killed #3", "processes gone")
+	b.awaitExit(runner, 0)
+	b.wantStatuses("completed pruned killed")
+	b.wantEmptyQueue()
+}
+
+func TestSlurmJobsAreAdoptedAndNeverSubmittedTwice(t *testing.T) {
+	b := slurmBench(t, `
+command = "echo {x} >> runs; echo score={x}; until [ -e go ]; do sleep 0.05; done; echo score=1{x}"
+metric = { name = "score", mode = "max" }
+params.x = [1, 2]`)
+	runner := b.startSweep("--backend", "slurm")
+	b.awaitEvents("reported", 2)
+	b.signal(b.recorded("runner"), syscall.SIGKILL)
+	b.awaitExit(runner, 137)
+	runner = b.start("sweeptui", "resume", "out")
+	b.awaitEvents("adopted", 2)
+	b.write("go", "")
+	b.awaitExit(runner, 0)
+	if got := b.trials(); len(b.jobs("all")) != 2 || len(b.read("runs")) != 4 || got[1].Value != 12 || len(got[1].History) != 2 {
+		t.Errorf("jobs %v gave %+v", b.jobs("all"), got)
+	}
+	b.wantEmptyQueue()
+}
+
+func TestSlurmReasonsAndOutsideCancelsAreReported(t *testing.T) {
+	b := slurmBench(t, `
+command = "echo ready; sleep 600 # {x}"
+params.x = [1, 2]
+slurm.args = ["--hold"]`)
+	runner := b.startSweep("--backend", "slurm")
+	b.awaitText("output", "is pending: JobHeldUser", 2)
+	first := b.jobs("PENDING")[0]
+	if err := b.command("scontrol", "release", first).Run(); err != nil {
+		t.Fatal(err)
+	}
+	b.awaitEvents("started", 1)
+	if err := b.command("scancel", first).Run(); err != nil {
+		t.Fatal(err)
+	}
+	b.awaitText("output", "was cancelled from outside", 1)
+	b.run(0, "stop", "out")
+	b.awaitExit(runner, 1)
+	b.wantEmptyQueue()
+}
+
+func TestSlurmSilenceIsNotTheEndOfAJob(t *testing.T) {
+	b := slurmBench(t, `command = "until [ $(wc -l < refusals) -ge 3 ]; do sleep 0.1; done"`)
+	b.write("refusals", "")
+	b.write("squeue", `#!/bin/sh
+if [ $(wc -l < refusals) -lt 3 ]; then echo >> refusals; echo "Unable to contact slurm controller" >&2; exit 1; fi
+PATH=${PATH#*:} exec squeue "$@"`)
+	b.env = append(b.env, "PATH="+b.dir+":"+os.Getenv("PATH"))
+	b.awaitExit(b.startSweep("--backend", "slurm"), 0)
+	if got := b.trials()[0]; got.Status != "completed" || got.Attempts != 1 {
+		t.Errorf("the trial is %+v", got)
+	}
+}
