@@ -35,10 +35,10 @@ func ParseArgs(items, names []string) (*Command, error) {
 }
 
 // Names returns the names of all placeholders.
-func (c *Command) Names() []string { return c.namesIn(plain, flag, spread) }
+func (c *Command) Names() []string { return c.namesIn(asValue, asFlag, asSpread) }
 
 // Flags returns the names that are used as {--name}.
-func (c *Command) Flags() []string { return c.namesIn(flag) }
+func (c *Command) Flags() []string { return c.namesIn(asFlag) }
 
 func (c *Command) namesIn(forms ...form) []string {
 	if c.script != nil {

@@ -32,9 +32,9 @@ type part struct {
 type form uint8
 
 const (
-	plain  form = iota // {name}
-	flag               // {--name}
-	spread             // {name...}
+	asValue  form = iota // {name}
+	asFlag               // {--name}
+	asSpread             // {name...}
 )
 
 var (
@@ -73,17 +73,17 @@ func Parse(source string, names []string) (*Template, error) {
 func placeholder(inside string, names []string) part {
 	if !slices.Contains(names, inside) {
 		if name, ok := strings.CutPrefix(inside, "--"); ok {
-			return part{name: name, form: flag}
+			return part{name: name, form: asFlag}
 		}
 		if name, ok := strings.CutSuffix(inside, "..."); ok {
-			return part{name: name, form: spread}
+			return part{name: name, form: asSpread}
 		}
 	}
 	return part{name: inside}
 }
 
 // Names returns the names of the placeholders.
-func (t *Template) Names() []string { return t.namesIn(plain, flag, spread) }
+func (t *Template) Names() []string { return t.namesIn(asValue, asFlag, asSpread) }
 
 func (t *Template) namesIn(forms ...form) []string {
 	var names []string

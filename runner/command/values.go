@@ -82,11 +82,11 @@ func (v Values) words(p part) []string {
 	switch {
 	case !ok:
 		return v.builtin(p.name)
-	case p.form == flag && value.True():
+	case p.form == asFlag && value.True():
 		return []string{"--" + p.name}
-	case p.form == flag:
+	case p.form == asFlag:
 		return nil
-	case p.form == spread && value.Kind() == space.KindList:
+	case p.form == asSpread && value.Kind() == space.KindList:
 		var words []string
 		for _, item := range value.Items() {
 			words = append(words, v.spell(item))

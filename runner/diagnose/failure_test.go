@@ -1,0 +1,33 @@
+package diagnose
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"sweeptui/resources"
+	"sweeptui/resources/proc"
+	"sweeptui/runner/keeper"
+)
+
+func TestFailuresExplainThemselves(t *testing.T) {
+	const traceback = "Traceback (most recent call last):\n  File \"a.py\", line 1\n"
+	one := keeper.Exit{Status: proc.Status{Code: 1}}
+	for _, c := range []struct {
+		name         string
+		exit         keeper.Exit
+		stderr, want string
+	}{
+		{"the last of chained exceptions", one, traceback + "KeyError: 'a'\n\nDuring handling:\n\n" + traceback + "my.Trouble: b\ncleaning up\n", "exit: exit code 1: my.Trouble: b"},
+		{"CUDA's memory, with the share", one, traceback + "torch.OutOfMemoryError: CUDA out of memory.\n", "out_of_memory: CUDA out of memory with a share of 0.25 GPU"},
+		{"a lack that was survived", one, "CUDA out of memory, halving the batch\n" + traceback + "ValueError: c\n", "exit: exit code 1: ValueError: c"},
+		{"the kernel's OOM killer", keeper.Exit{OutOfMemory: true}, "", "out_of_memory: killed by the kernel's OOM killer"},
+		{"a signal behind a shell", keeper.Exit{Status: proc.Status{Code: 134}}, "", "signal: killed by SIGABRT"},
+	} {
+		logs := Logs{Paths: [2]string{os.DevNull, t.TempDir() + "/stderr.log"}}
+		_ = os.WriteFile(logs.Paths[1], []byte(c.stderr), 0o666)
+		if o := Failure(c.exit, logs, resources.One/4); !strings.HasPrefix(string(o.Reason)+": "+o.Detail, c.want) {
+			t.Errorf("%s: got %+v", c.name, o)
+		}
+	}
+}

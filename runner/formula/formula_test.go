@@ -1,0 +1,57 @@
+package formula
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"sweeptui/sched/space"
+)
+
+var point = space.Point{
+	{Name: "workers", Value: space.Int(7)}, {Name: "model.depth", Value: space.Int(2)}, {Name: "batch-size", Value: space.Int(64)},
+	{Name: "kind", Value: space.Text("big")}, {Name: "sizes", Value: space.List(space.Int(8), space.Int(4))},
+}
+
+var numbers = map[string]float64{
+	"1 + workers":              8,
+	"ceil(workers / 2)":        4,
+	"model.depth * batch-size": 128,
+	`kind == "big" ? 1 : 0.5`:  1,
+	"max(workers, 10) % 4":     2,
+	"len(sizes) + sizes[0]":    10,
+}
+
+func TestNumbers(t *testing.T) {
+	for source, want := range numbers {
+		f, err := Compile(source, point.Names())
+		if err != nil {
+			t.Fatalf("%s: %v", source, err)
+		}
+		if got, err := f.Number(point); got != want {
+			t.Errorf("%s is %v (%v), want %v", source, got, err, want)
+		}
+	}
+}
+
+func TestWhatCouldCostWithoutBoundIsRefused(t *testing.T) {
+	for _, source := range []string{"1..1000000000", `repeat("a", 1000000000)`, "map(sizes, map(sizes, #))", strings.Repeat("(", 5000)} {
+		if _, err := Compile(source, point.Names()); err == nil {
+			t.Errorf("%.40s compiles", source)
+		}
+	}
+}
+
+func FuzzNumber(f *testing.F) {
+	for source := range numbers {
+		f.Add(source)
+	}
+	f.Add("workers / 0")
+	f.Fuzz(func(t *testing.T, source string) {
+		if formula, err := Compile(source, point.Names()); err == nil {
+			if x, err := formula.Number(point); err == nil && (math.IsNaN(x) || math.IsInf(x, 0)) {
+				t.Errorf("%s gives %v without an error", source, x)
+			}
+		}
+	})
+}

@@ -1,0 +1,53 @@
+package state
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"testing"
+
+	"sweeptui/runner/event"
+	"sweeptui/sched"
+)
+
+func TestThinningKeepsAHistorySpreadOverItsRun(t *testing.T) {
+	const most, reports = 32, 10_000
+	s := New(most)
+	events := []event.Event{&event.Opened{}, &event.Created{Of: event.Of{Trial: 1}}}
+	for step := range reports {
+		events = append(events, &event.Reported{Of: event.Of{Trial: 1}, Step: float64(step)})
+	}
+	for i, e := range events {
+		if err := s.Apply(event.Record{Time: s.LastEvent.AddDate(0, 0, 1), Event: e}); err != nil {
+			t.Fatalf("event %d: %v", i, err)
+		}
+	}
+	history := s.Trial(1).History
+	inFirstHalf := slices.IndexFunc(history, func(m sched.Mark) bool { return m.Step > reports/2 })
+	if len(history) >= most || history[0].Step != 0 || history[len(history)-1].Step != reports-1 || inFirstHalf < most/8 {
+		t.Errorf("the history is %v", history)
+	}
+}
+
+// FuzzApply holds that damage gives an error or a sound state, never a panic.
+func FuzzApply(f *testing.F) {
+	released, _ := os.ReadFile("../../testdata/format1/events.jsonl")
+	f.Add(released)
+	f.Add(bytes.ReplaceAll(released, []byte(`"trial":2`), []byte(`"trial":9`)))
+	f.Add(bytes.ReplaceAll(released, []byte(`"launched"`), []byte(`"started"`)))
+	f.Fuzz(func(t *testing.T, journal []byte) {
+		s := New(Brief)
+		for line := range bytes.Lines(journal) {
+			if r, err := event.Parse(line); err != nil || s.Apply(r) != nil {
+				break
+			}
+		}
+		counted := 0
+		for _, n := range s.Counts {
+			counted += n
+		}
+		if counted != len(s.Ranked()) || len(s.Standings()) > counted || s.Reserved().CPU < 0 {
+			t.Errorf("%d trials are counted as %v", len(s.Trials), s.Counts)
+		}
+	})
+}
