@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-var update = flag.Bool("update", false, "rewrite expected output and the README's picture")
+var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
 
 // TestMain puts this binary on PATH as sweeptui, so that the tests drive real
 // processes, and the race detector sees into them.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"sweeptui/resources/proc"
@@ -41,7 +42,9 @@ type Exit struct {
 // Main is the keeper's program. Without arguments it serves a runner on its
 // standard input; with the path of a job file it runs that job under Slurm.
 func Main(args []string) error {
+	// A keeper holds next to nothing, and there is one for each trial.
 	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(25)
 	// Not "sweeptui", so that a keeper outlives pkill -9 and cleans up.
 	proc.SetName("sweep-keeper")
 	if err := proc.AdoptOrphans(); err != nil {

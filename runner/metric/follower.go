@@ -42,6 +42,8 @@ type Follower struct {
 	streams []*stream
 	logs    *logFiles
 	ended   chan bool
+	// bell is nil unless the streams are so quiet that the alarm watches them.
+	bell chan struct{}
 
 	scanned, numbered time.Time
 	unsent            bool // something was read since the numbers were sent
@@ -55,10 +57,11 @@ type stream struct {
 }
 
 const (
-	// pollEvery is most of the delay between a report and its verdict. Polling
-	// also works on NFS, where a watch would not see another node's writes.
+	// pollEvery is for streams that are being written, where a watch would wake
+	// the follower for each line. It is most of the delay of a verdict.
 	pollEvery = 25 * time.Millisecond
-	// scanEvery is for log files, which cost a walk of their folder.
+	// scanEvery is for quiet streams, and for log files, which cost a walk of
+	// their folder.
 	scanEvery = 200 * time.Millisecond
 )
 
@@ -87,25 +90,52 @@ func (f *Follower) End(clean bool) { f.ended <- clean }
 func (f *Follower) Run(send func(Batch)) {
 	timer := time.NewTimer(pollEvery)
 	defer timer.Stop()
-	for {
+	for stirred := time.Now(); ; {
 		select {
 		case clean := <-f.ended:
+			f.watch(false) // before the next attempt can watch the same files
 			f.finish(clean, send)
 			return
+		case <-f.bell:
 		case <-timer.C:
-			f.poll(send)
-			// All followers wake together, which costs an idle sweep one wake-up.
-			timer.Reset(pollEvery - time.Since(epoch)%pollEvery)
 		}
+		// The watch comes first, so that no write falls between it and the poll.
+		f.watch(time.Since(stirred) > 3*pollEvery)
+		if f.poll(send) {
+			stirred = time.Now()
+			f.watch(false)
+		}
+		pause := pollEvery
+		if f.bell != nil {
+			pause = scanEvery
+		}
+		// All followers wake together, which costs an idle sweep one wake-up.
+		timer.Reset(pause - time.Since(epoch)%pause)
 	}
 }
 
 var epoch = time.Now()
 
-func (f *Follower) poll(send func(Batch)) {
+func (f *Follower) watch(quiet bool) {
+	switch {
+	case quiet && f.bell == nil:
+		f.bell = make(chan struct{}, 1)
+		for _, s := range f.streams {
+			sharedAlarm().set(s.Path, f.bell)
+		}
+	case !quiet && f.bell != nil:
+		f.bell = nil
+		for _, s := range f.streams {
+			sharedAlarm().clear(s.Path)
+		}
+	}
+}
+
+// poll reads all that is new, and reports whether there was any.
+func (f *Follower) poll(send func(Batch)) (found bool) {
 	buffer := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
-	scan := f.logs != nil && time.Since(f.scanned) >= scanEvery
+	scan := f.logs != nil && time.Since(f.scanned) >= scanEvery/2
 	if scan {
 		f.logs.discover(time.Time{})
 		f.scanned = time.Now()
@@ -115,12 +145,13 @@ func (f *Follower) poll(send func(Batch)) {
 		for _, s := range f.streams {
 			more = s.read(buffer[:]) || more
 		}
-		f.unsent = f.unsent || more
+		found, f.unsent = found || more, f.unsent || more
 		const numbersEvery = 2 * time.Second
 		if withNumbers := f.unsent && time.Since(f.numbered) > numbersEvery; withNumbers || len(f.series.reports) > 0 || more && f.series.err != nil {
 			send(f.batch(withNumbers))
 		}
 	}
+	return found
 }
 
 func (f *Follower) finish(clean bool, send func(Batch)) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -66,7 +65,7 @@ func importCommand() *cobra.Command {
 			}
 			sweep, err := spec.Parse(args[0]+" (as imported)", source, ".")
 			if err != nil {
-				return errors.Join(errors.New("the file's values make no valid sweep:"), err)
+				return fmt.Errorf("the file's values make no valid sweep:\n%w", err)
 			}
 			for _, w := range sweep.Warnings {
 				warn(w.Error())
