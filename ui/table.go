@@ -139,7 +139,7 @@ func (c *scene) whySelected(width, lines int) []string {
 
 // sparkline draws a whole history on a scale of its own.
 func sparkline(history []sched.Mark, width int) string {
-	bars := []rune("▁▂▃▄▅▆▇█")
+	bars := []rune("▁▂▃▄▅▆▇") // a full block would touch the row above
 	values, scale := make([]float64, min(width, len(history))), emptySpan()
 	for i := range values {
 		values[i] = history[(i+1)*len(history)/len(values)-1].Value

@@ -32,10 +32,12 @@ func Doubts(sweep *state.Sweep, standings []*sched.Standing) string {
 	}
 	winner := standings[0]
 	var doubts []string
-	switch {
+	switch unsure := winner.Seeds == 1 && (winner.Doubt > 0 || sweep.Referee.Noisy()); {
 	case !winner.Finished():
 		doubts = append(doubts, "No trial has run to its end: this one got furthest.")
-	case winner.Seeds == 1 && (winner.Doubt > 0 || sweep.Referee.Noisy()):
+	case unsure && sweep.Run.Finished == nil:
+		doubts = append(doubts, "The best so far rests on one noisy run, and may be a lucky seed.")
+	case unsure:
 		doubts = append(doubts, "The winner rests on one noisy run, and may be a lucky seed; search.confirm or search.repeats would tell.")
 	case winner.Seeds > 1 && winner.Doubt == 0:
 		doubts = append(doubts, "Its runs were identical, so the seed makes no difference.")
