@@ -87,7 +87,7 @@ func (l *loader) readGoal(n *node, field string) {
 	}
 	value, ok := n.value().Number()
 	if !ok || math.IsInf(value, 0) {
-		n.mustBe("the number at which a trial is complete")
+		n.mustBeNumber("the number at which a trial is complete")
 	}
 	// The metric reaches its goal in its own direction; other fields count up.
 	l.Stop = append(l.Stop, metric.Goal{Field: field, Value: value, Falling: field == l.Metric.Name && l.Rules.Mode == sched.Min})

@@ -22,6 +22,7 @@ var mistakes = []struct{ name, source, want string }{
 	{"a key in two cases", "trials = 1\nTrials = 2", ":3: trials and Trials are the same key"},
 	{"a key twice", "trials = 1\ntrials = 2", ":3: "},
 	{"curly quotes", "name = “a”", "replace the curly quotes"},
+	{"a number in quotes", "trials = '8'", `without quotes, not "8"`},
 	{"a duration without a unit", "[limits]\ntimeout = 60", `:3: limits.timeout must be a time with a unit`},
 	{"memory without a unit", "[resources]\nmemory = 8", ":3: resources.memory is 8 bytes; give it a unit"},
 	{"a GPU and a half", "[resources]\ngpu = 1.5", "a share lives on one device"},

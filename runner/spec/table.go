@@ -99,6 +99,13 @@ func (n *node) mustBe(what string) {
 	n.fail("%s must be %s, not %s", n.name(), what, text.Shorten(n.value().JSON(), 60))
 }
 
+func (n *node) mustBeNumber(what string) {
+	if _, quoted := n.raw.(string); quoted {
+		what += ", without quotes"
+	}
+	n.mustBe(what)
+}
+
 // text returns a key's text without the spaces around it.
 func (t *table) text(key, fallback string) string {
 	n := t.get(key)
@@ -158,7 +165,7 @@ func (t *table) integer(key string, fallback, least, most int) int {
 	if x, ok := n.value().Number(); ok && x == math.Trunc(x) && x >= float64(least) && x <= float64(most) {
 		return int(x)
 	}
-	n.mustBe(fmt.Sprintf("a whole number from %d to %d", least, most))
+	n.mustBeNumber(fmt.Sprintf("a whole number from %d to %d", least, most))
 	return fallback
 }
 
@@ -171,7 +178,7 @@ func (t *table) above(key string, fallback, bound float64) float64 {
 	if x, ok := n.value().Number(); ok && x > bound && !math.IsInf(x, 0) {
 		return x
 	}
-	n.mustBe(fmt.Sprintf("a number above %v", bound))
+	n.mustBeNumber(fmt.Sprintf("a number above %v", bound))
 	return fallback
 }
 
