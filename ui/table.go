@@ -34,7 +34,7 @@ func (c *scene) columns(width int) []column {
 	}
 	if c.Metric != "" {
 		columns = append(columns,
-			column{title: lastPart(c.Metric, width/8), right: true, width: 6, cell: func(t *state.Trial) string { value, _ := results.Judged(t); return value }},
+			column{title: lastPart(c.Metric, width/7), right: true, width: 6, cell: func(t *state.Trial) string { value, _ := results.Judged(t); return value }},
 			column{title: "step", right: true, cell: func(t *state.Trial) string { _, step := results.Judged(t); return step }},
 			column{title: "trend", cell: func(t *state.Trial) string { return sparkline(t.History, min(width/10, 16)) }, width: min(width/10, 16)})
 	}
