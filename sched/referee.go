@@ -127,7 +127,7 @@ func (r *Referee) window(c *Curve) int {
 		return 1
 	}
 	// A longer window would reach back to when the trial had learnt much less.
-	return min(1+c.Reports/3, widestWindow)
+	return min(1+c.Reports/4, widestWindow)
 }
 
 // Noisy reports whether the sweep's curves zigzag so much that a single value

@@ -130,10 +130,10 @@ func TestWindow(t *testing.T) {
 		curve  func(float64) float64
 		want   float64
 	}{
-		"a set window is a plain mean":  {2, zigzag, (zigzag(11) + zigzag(12)) / 2},
-		"one is the last value":         {1, zigzag, zigzag(12)},
-		"unset, smooth: the last value": {0, smooth, smooth(12)},
-		"unset, noisy: the last third":  {0, zigzag, (zigzag(9) + zigzag(10) + zigzag(11) + zigzag(12)) / 4},
+		"a set window is a plain mean":   {2, zigzag, (zigzag(11) + zigzag(12)) / 2},
+		"one is the last value":          {1, zigzag, zigzag(12)},
+		"unset, smooth: the last value":  {0, smooth, smooth(12)},
+		"unset, noisy: the last quarter": {0, zigzag, (zigzag(10) + zigzag(11) + zigzag(12)) / 3},
 	} {
 		r := NewReferee(Rules{Mode: Max, Window: c.window})
 		var curve *Curve

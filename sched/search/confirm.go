@@ -2,7 +2,6 @@ package search
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"sweeptui/sched"
@@ -52,7 +51,7 @@ func (s *Study) confirmationIsDue(b Budget) bool {
 
 // confirm picks a finalist to run again. It returns ErrExhausted where a new
 // configuration is the better use of the trial.
-func (s *Study) confirm(rng *rand.Rand, b Budget) (Proposal, error) {
+func (s *Study) confirm(b Budget) (Proposal, error) {
 	finalists := s.finalists()
 	probing := s.ledger.reruns > 0 && !s.ledger.seedsDiffer && s.isRerunning()
 	switch {
@@ -62,19 +61,16 @@ func (s *Study) confirm(rng *rand.Rand, b Budget) (Proposal, error) {
 	case len(finalists) == 0, s.Confirm == Adaptive && probing, b.Spent+b.Run > 1:
 		return Proposal{}, ErrExhausted
 	}
-	chosen := finalists[0]
-	if i := slices.IndexFunc(finalists, func(f *sched.Standing) bool { return len(f.Trials) <= s.Repeats }); s.Confirm != Adaptive && i >= 0 {
-		chosen = finalists[i]
-	} else if chosen.Doubt > 0 {
-		chosen = contender(finalists, rng)
-	} else if s.ledger.seedsDiffer {
-		// Until a re-run ends, there is no telling how much seeds matter.
-		chosen = slices.MinFunc(finalists[:min(len(finalists), 4)], func(a, b *sched.Standing) int { return len(a.Trials) - len(b.Trials) })
+	if s.Confirm == Adaptive || len(leastRun(finalists).Trials) > s.Repeats {
+		if finalists = s.contenders(finalists); len(finalists) == 1 && finalists[0].Doubt > 0 {
+			return Proposal{}, ErrExhausted
+		}
 	}
-	if chosen == nil {
-		return Proposal{}, ErrExhausted
-	}
-	return Proposal{Point: chosen.Trials[0].Point, Confirms: true}, nil
+	return Proposal{Point: leastRun(finalists).Trials[0].Point, Confirms: true}, nil
+}
+
+func leastRun(finalists []*sched.Standing) *sched.Standing {
+	return slices.MinFunc(finalists, func(a, b *sched.Standing) int { return len(a.Trials) - len(b.Trials) })
 }
 
 func (s *Study) finalists() []*sched.Standing {
@@ -95,32 +91,16 @@ func (s *Study) finalists() []*sched.Standing {
 	return finalists
 }
 
-// contender draws a finalist by its chance of being the best (Thompson
-// sampling). Half the time it draws again for a rival to that one, since runs
-// of the favourite alone cannot change the answer (Russo, 2016). It returns
-// nil when no draw finds a rival: the answer is settled.
-func contender(finalists []*sched.Standing, rng *rand.Rand) *sched.Standing {
-	draw := func() (winner *sched.Standing) {
-		best := math.Inf(-1)
-		for _, f := range finalists {
-			// Runs that have yet to end will lessen the doubt as well.
-			doubt := f.Doubt * math.Sqrt(float64(f.Seeds)/float64(len(f.Trials)+1))
-			if sample := f.Estimate + doubt*rng.NormFloat64(); sample > best {
-				best, winner = sample, f
-			}
-		}
-		return winner
-	}
-	favourite := draw()
-	for range 100 {
-		if rival := draw(); rival != favourite {
-			if len(rival.Trials) < len(favourite.Trials) {
-				return rival
-			}
-			return favourite
-		}
-	}
-	return nil
+// contenders returns the leader and those close enough to overtake it. The
+// field is small, since one more run of an outsider seldom changes the answer,
+// and widens as re-runs mount up.
+func (s *Study) contenders(finalists []*sched.Standing) []*sched.Standing {
+	const standardErrors = 2
+	leader, field := finalists[0], 3+s.ledger.reruns/10
+	return slices.DeleteFunc(finalists[:min(len(finalists), field)], func(f *sched.Standing) bool {
+		// Until a re-run ends, there is no telling how much seeds matter.
+		return leader.Doubt > 0 && leader.Estimate-f.Estimate > standardErrors*math.Hypot(leader.Doubt, f.Doubt)
+	})
 }
 
 func (s *Study) isRerunning() bool { return s.anyPending(true) }

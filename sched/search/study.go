@@ -152,7 +152,7 @@ func (s *Study) Ask(b Budget) (Proposal, error) {
 	}
 	due := s.confirmationIsDue(b)
 	if due {
-		if p, err := s.confirm(rng, b); err != ErrExhausted {
+		if p, err := s.confirm(b); err != ErrExhausted {
 			return p, err
 		}
 	}
@@ -169,7 +169,7 @@ func (s *Study) Ask(b Budget) (Proposal, error) {
 		}
 	}
 	if !due && s.confirms() {
-		return s.confirm(rng, b)
+		return s.confirm(b)
 	}
 	return Proposal{}, ErrExhausted
 }

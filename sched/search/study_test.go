@@ -217,6 +217,29 @@ func TestRerunsFollowTheNoise(t *testing.T) {
 	}
 }
 
+func TestRerunsGoWhereTheyCanChangeTheAnswer(t *testing.T) {
+	for name, c := range map[string]struct {
+		runnerUp float64
+		reruns   bool
+	}{"a close runner-up runs again": {9.9, true}, "a distant one does not": {5, false}} {
+		s, rng := New(settings(Random, mixed)), rand.New(rand.NewPCG(1, 1))
+		finish := func(point space.Point, config int, score float64) {
+			id := len(s.trials) + 1
+			s.Tell(sched.Trial{ID: id, Config: config, Point: point, Fate: sched.Finished,
+				Curve: sched.Curve{Exempt: id != config, Reports: 1, Digest: uint64(id), Last: sched.Mark{Step: 1, Value: s.Mode.Gain(score)}}})
+		}
+		s.Confirm = Adaptive
+		for i, score := range []float64{10, c.runnerUp, 0, 0, 0, 0, 0, 0} {
+			finish(mixed.Sample(rng), i+1, score)
+		}
+		finish(s.trials[0].Point, 1, 9)
+		got, err := s.Ask(Budget{Spent: 0.9})
+		if err != nil || got.Confirms != c.reruns || c.reruns && got.Point.Key() != s.trials[1].Point.Key() {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
 func TestFinalistsAreNamedOnlyOnceAllHaveRun(t *testing.T) {
 	config := settings(Random, mixed)
 	config.Confirm = 1
