@@ -41,16 +41,29 @@ func (t *Trial) Broke() bool {
 	return t.Fate == Failed || t.Fate != Pending && t.Reports > 0 && math.IsNaN(t.Last.Value)
 }
 
-// Compare orders trials from best to worst: the finished ones, then those that
-// got furthest, each by the score that it was last judged by, not its peak.
-func (m Mode) Compare(a, b *Trial) int {
-	if a.Scored() != b.Scored() || !a.Scored() {
-		return cmp.Or(first(a.Scored(), b.Scored()), a.ID-b.ID)
+// Merit is what a trial is ranked by: the finished ones come first, then those
+// that got furthest, each by the score that it was last judged by, not its peak.
+type Merit struct{ reach, gain float64 }
+
+// Merit returns a trial's merit, which is least for one without a score.
+func (m Mode) Merit(t *Trial) Merit {
+	if !t.Scored() {
+		return Merit{reach: math.Inf(-1)}
 	}
-	return cmp.Or(
-		cmp.Compare(b.reach(), a.reach()),
-		cmp.Compare(m.Gain(b.Last.Value), m.Gain(a.Last.Value)),
-		a.ID-b.ID)
+	return Merit{t.reach(), m.Gain(t.Last.Value)}
+}
+
+// Compare orders merits from best to worst.
+func (a Merit) Compare(b Merit) int {
+	if a.reach != b.reach {
+		return cmp.Compare(b.reach, a.reach)
+	}
+	return cmp.Compare(b.gain, a.gain)
+}
+
+// Compare orders trials from best to worst, and equal ones by number.
+func (m Mode) Compare(a, b *Trial) int {
+	return cmp.Or(m.Merit(a).Compare(m.Merit(b)), a.ID-b.ID)
 }
 
 func (t *Trial) reach() float64 {
@@ -58,17 +71,6 @@ func (t *Trial) reach() float64 {
 		return math.Inf(1)
 	}
 	return t.Last.Step
-}
-
-// first orders true before false.
-func first(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
 }
 
 // Standing is one configuration's result over its seeds.

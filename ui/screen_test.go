@@ -17,6 +17,7 @@ import (
 	"sweeptui/resources"
 	"sweeptui/resources/proc"
 	"sweeptui/runner/event"
+	"sweeptui/runner/state"
 	"sweeptui/runner/state/statetest"
 )
 
@@ -86,6 +87,28 @@ func TestAnyKeysAtAnySizeFillTheTerminalExactly(t *testing.T) {
 		for _, line := range lines {
 			if width >= leastWidth && height >= leastHeight && (ansi.StringWidth(line) != width || len(lines) != height) {
 				t.Fatalf("at %dx%d:\n%s", width, height, s.View())
+			}
+		}
+	}
+}
+
+func TestEachOrderSortsByWhatItNames(t *testing.T) {
+	s := testScreen(t, 40, 120, 36)
+	for name, before := range map[string]func(a, b *state.Trial) bool{
+		"running first": func(a, b *state.Trial) bool { return a.Status.Live() || !b.Status.Live() },
+		"best first":    func(a, b *state.Trial) bool { return s.Rules.Mode.Compare(&a.Trial, &b.Trial) < 0 },
+		"by number":     func(a, b *state.Trial) bool { return a.ID < b.ID },
+		"newest first":  func(a, b *state.Trial) bool { return !a.Attempt.LaunchedAt.Before(b.Attempt.LaunchedAt) },
+		"longest first": func(a, b *state.Trial) bool { return a.Runtime(s.now) >= b.Runtime(s.now) },
+	} {
+		for presses := 0; !strings.Contains(s.View(), name); presses++ {
+			if typeIn(s, "s"); presses > len(orders) {
+				t.Fatalf("no order is called %q", name)
+			}
+		}
+		for i, row := range s.trials.rows[1:] {
+			if above := s.trials.rows[i]; !before(above, row) {
+				t.Errorf("%s has #%d above #%d", name, above.ID, row.ID)
 			}
 		}
 	}

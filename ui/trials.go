@@ -9,6 +9,7 @@ import (
 	"sweeptui/runner/event"
 	"sweeptui/runner/state"
 	"sweeptui/runner/text"
+	"sweeptui/sched"
 )
 
 // trialList is which trials are listed, in what order, and which are chosen.
@@ -24,26 +25,31 @@ type trialList struct {
 	tracking bool
 }
 
-var orders = []struct {
-	name    string
-	compare func(c *scene, a, b *state.Trial) int
-}{
-	{"running first", func(c *scene, a, b *state.Trial) int {
-		if stage := stageOf(a.Status) - stageOf(b.Status); stage != 0 || a.Status.Live() {
-			return stage
-		}
-		return c.Rules.Mode.Compare(&a.Trial, &b.Trial)
-	}},
-	{"best first", func(c *scene, a, b *state.Trial) int { return c.Rules.Mode.Compare(&a.Trial, &b.Trial) }},
-	{"by number", func(*scene, *state.Trial, *state.Trial) int { return 0 }},
-	{"newest first", func(_ *scene, a, b *state.Trial) int { return b.Attempt.LaunchedAt.Compare(a.Attempt.LaunchedAt) }},
-	{"longest first", func(c *scene, a, b *state.Trial) int { return cmp.Compare(b.Runtime(c.now), a.Runtime(c.now)) }},
+// sortKey places a row: by group, least first, then by merit.
+type sortKey struct {
+	group int64
+	merit sched.Merit
 }
 
-func stageOf(status event.Status) int {
+var orders = []struct {
+	name string
+	key  func(c *scene, t *state.Trial) sortKey
+}{
+	{"running first", func(c *scene, t *state.Trial) sortKey {
+		if t.Status.Live() {
+			return sortKey{}
+		}
+		return sortKey{stageOf(t.Status), c.Rules.Mode.Merit(&t.Trial)}
+	}},
+	{"best first", func(c *scene, t *state.Trial) sortKey { return sortKey{merit: c.Rules.Mode.Merit(&t.Trial)} }},
+	{"by number", func(*scene, *state.Trial) sortKey { return sortKey{} }},
+	{"newest first", func(_ *scene, t *state.Trial) sortKey { return sortKey{group: -t.Attempt.LaunchedAt.UnixMicro()} }},
+	{"longest first", func(c *scene, t *state.Trial) sortKey { return sortKey{group: -t.Runtime(c.now).Microseconds()} }},
+}
+
+// stageOf puts ended trials after the running ones, then those that wait.
+func stageOf(status event.Status) int64 {
 	switch {
-	case status.Live():
-		return 0
 	case status == event.StatusInfeasible:
 		return 3
 	case status.Over():
@@ -58,10 +64,28 @@ func (l *trialList) arrange(c *scene) {
 	if words := strings.Fields(strings.ToLower(l.filter)); len(words) > 0 {
 		l.rows = slices.DeleteFunc(l.rows, func(t *state.Trial) bool { return !matches(c, t, words) })
 	}
-	compare := orders[l.order].compare
-	slices.SortFunc(l.rows, func(a, b *state.Trial) int { return cmp.Or(compare(c, a, b), a.ID-b.ID) })
+	l.sort(c)
 	if c.selected == nil && len(l.rows) > 0 {
 		c.selected = l.rows[0]
+	}
+}
+
+// sort works out each key once, since comparing 10,000 trials where they lie
+// would take most of a frame.
+func (l *trialList) sort(c *scene) {
+	type row struct {
+		sortKey
+		id int
+	}
+	rows := make([]row, len(l.rows))
+	for i, t := range l.rows {
+		rows[i] = row{orders[l.order].key(c, t), t.ID}
+	}
+	slices.SortFunc(rows, func(a, b row) int {
+		return cmp.Or(cmp.Compare(a.group, b.group), a.merit.Compare(b.merit), a.id-b.id)
+	})
+	for i, r := range rows {
+		l.rows[i] = c.Trial(r.id)
 	}
 }
 
