@@ -59,6 +59,7 @@ var outputs = []struct {
 	{"tensors and NumPy scalars", loss, "loss=tensor(1., device='cuda:0', grad_fn=<Mean>)\n{'loss': np.float32(2.5)}\nloss: array([3.])\nloss tf.Tensor(4.0, shape=(), dtype=float32)\nloss=tensor([5., 6.])\n", "1:1 2:2.5 3:3 4:4"},
 	{"logging prefixes", lossByEpoch, "2026-01-02 10:11:12,345 - train - INFO - epoch 1 loss 0.5\nINFO:root:Epoch: [2/9] loss: 0.4\n\x1b[36m(PPO pid=12)\x1b[0m epoch=3 loss=0.3\n[10:11:12] INFO loss 0.2 epoch 4\n2026-01-02 10:11:12.345 | INFO     | __main__:main:7 - loss: 0.1, epoch: 5\n", "1:0.5 2:0.4 3:0.3 4:0.2 5:0.1"},
 	{"not a number", loss, "loss=nan\nloss: -inf\nloss=None\nloss=1.2.3\nloss=information\n", "1:NaN 2:-Inf"},
+	{"signed numbers with units", loss, "drift -30ms, gain +2dB, -01-02 -10:11, loss=1\n", "1:1"},
 	{"closing lines", lossByEpoch, "epoch 1 loss 0.5\nepoch 1 loss 0.5\nBest epoch 1, loss: 0.4\nBest model: {'loss': 0.3}\n", "1:0.5"},
 	{"a best value beside the present one", loss, "epoch 1 | best loss 0.1 | loss 0.5\n", "1:0.5"},
 	{"pairs between bars", lossByEpoch, "| epoch 3 | loss 0.41 |\n", "3:0.41"},

@@ -114,6 +114,7 @@ func (p *pairScanner) number() bool {
 	rest := p.line[p.i+n:]
 	switch {
 	case rest != "" && (isWordByte(rest[0]) || len(rest) > 1 && strings.IndexByte(".:-", rest[0]) >= 0 && isWordByte(rest[1]) && (rest[0] != ':' || isDigit(rest[1]))):
+		p.i += n // a sign is no part of a word
 		p.word()
 		p.start = -1
 		return true
