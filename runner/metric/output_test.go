@@ -2,6 +2,7 @@ package metric
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -88,6 +89,21 @@ func TestOutput(t *testing.T) {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
 		})
+	}
+}
+
+func TestAReportCountsAfterAnyText(t *testing.T) {
+	pieces := strings.Split("- + . , : = ' \" ( ) [ ] { } | / % @ \\ 0 7 1,000 e ms inf nan x INFO best tensor( <tf.Tensor 10:11:12 é │ \xff \t \r \n \x1b[ \x1b]", " ")
+	pieces = append(pieces, " ", "  ", ": ")
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 20_000 {
+		var text string
+		for range rng.IntN(16) {
+			text += pieces[rng.IntN(len(pieces))]
+		}
+		if got := readOutput(loss, text+"\nagain\nloss=1\n"); got != "1:1" {
+			t.Fatalf("got %q after %q", got, text)
+		}
 	}
 }
 
