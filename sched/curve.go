@@ -28,9 +28,11 @@ type Curve struct {
 	First  float64
 	Digest uint64
 
-	recent         []Mark
-	restarted      bool
-	travel, zigzag float64
+	recent    []Mark
+	restarted bool
+	// zigzag is the movement that the next report took straight back, and low
+	// and high span the values.
+	zigzag, low, high float64
 }
 
 // EntryAt returns the score with which the trial reached the rung at a step.
@@ -71,13 +73,14 @@ func (c *Curve) meanWith(step, value float64, window int) float64 {
 func (c *Curve) add(d Decision, keep int) {
 	kept := c.kept(d.Step)
 	if len(kept) == 0 {
-		c.Reports, c.First, c.Digest, c.travel, c.zigzag = 0, d.Value, 0, 0, 0
+		c.Reports, c.First, c.Digest = 0, d.Value, 0
+		c.zigzag, c.low, c.high = 0, math.Inf(1), math.Inf(-1)
+	}
+	if !math.IsNaN(d.Value) {
+		c.low, c.high = min(c.low, d.Value), max(c.high, d.Value)
 	}
 	if n := len(kept); n >= 2 {
 		before, now := kept[n-1].Value-kept[n-2].Value, d.Value-kept[n-1].Value
-		if !math.IsNaN(before + now) {
-			c.travel += (math.Abs(before) + math.Abs(now)) / 2
-		}
 		if before*now < 0 {
 			c.zigzag += min(math.Abs(before), math.Abs(now))
 		}
@@ -92,9 +95,9 @@ func (c *Curve) add(d Decision, keep int) {
 	c.Last = Mark{d.Step, d.Score}
 }
 
-// noise averages, over the curves of a sweep, the share of a curve's movement
-// that it takes straight back. That is 0 for a smooth curve of any shape, and
-// about a half for pure noise, whatever the metric's scale.
+// noise averages, over the curves of a sweep, the zigzag for each report as a
+// share of the curve's span. That is 0 for a smooth curve of any shape, and 0.1
+// to 0.2 for pure noise, whatever the metric's scale.
 type noise struct {
 	curves int
 	sum    float64
@@ -106,13 +109,13 @@ func (n *noise) remove(c *Curve) { n.count(c, -1) }
 func (n *noise) count(c *Curve, sign int) {
 	// In fewer reports, one peak looks like noise.
 	const telling = 6
-	if c.Reports >= telling && c.travel > 0 {
+	if c.Reports >= telling && c.high > c.low {
 		n.curves += sign
-		n.sum += float64(sign) * c.zigzag / c.travel
+		n.sum += float64(sign) * c.zigzag / float64(c.Reports-2) / (c.high - c.low)
 	}
 }
 
 func (n *noise) high() bool {
-	const threshold = 0.2
+	const threshold = 0.02
 	return n.curves >= 2 && n.sum/float64(n.curves) > threshold
 }

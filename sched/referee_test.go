@@ -125,6 +125,7 @@ func TestBracketsDropRungsAndAreDrawnByTheirNumber(t *testing.T) {
 func TestWindow(t *testing.T) {
 	smooth := func(step float64) float64 { return math.Sqrt(step) }
 	zigzag := func(step float64) float64 { return step/10 + 5*math.Mod(step, 2) }
+	settled := func(step float64) float64 { return min(step, 2) + math.Mod(step, 2)/100 }
 	for name, c := range map[string]struct {
 		window int
 		curve  func(float64) float64
@@ -133,6 +134,7 @@ func TestWindow(t *testing.T) {
 		"a set window is a plain mean":   {2, zigzag, (zigzag(11) + zigzag(12)) / 2},
 		"one is the last value":          {1, zigzag, zigzag(12)},
 		"unset, smooth: the last value":  {0, smooth, smooth(12)},
+		"a slight wobble is no noise":    {0, settled, settled(12)},
 		"unset, noisy: the last quarter": {0, zigzag, (zigzag(10) + zigzag(11) + zigzag(12)) / 3},
 	} {
 		r := NewReferee(Rules{Mode: Max, Window: c.window})
