@@ -64,7 +64,7 @@ func writeWinner(out io.Writer, v *state.View) {
 	best := v.Trial(standings[0].Trials[0].ID)
 	fmt.Fprintf(out, "\nBest: #%d with %s %s\n", best.ID, text.Clean(v.Metric), results.Score(standings[0]))
 	if first := v.Ranked()[0]; first.Config != best.Config {
-		fmt.Fprintf(out, "#%d has the best single run, but this configuration is expected to do better on a fresh seed.\n", first.ID)
+		fmt.Fprintf(out, "#%d heads the table of single runs, but this configuration is expected to do better on a fresh seed.\n", first.ID)
 	}
 	if doubts := results.Doubts(v.Sweep, standings); doubts != "" {
 		fmt.Fprintln(out, doubts)
