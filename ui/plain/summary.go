@@ -20,15 +20,15 @@ import (
 // Summary writes the first rows of the ranking, the winner and the failures.
 func Summary(out io.Writer, v *state.View, rows int) {
 	fmt.Fprintf(out, "%s: %s, %s\n", text.Clean(v.Name), v.Phase(), results.Tally(v.Tally()))
-	if len(v.Trials) > 0 {
-		writeRanking(out, v, rows)
+	if ranked := v.Ranked(); len(ranked) > 0 {
+		writeRanking(out, v, ranked, rows)
+		writeWinner(out, v, ranked[0])
 	}
-	writeWinner(out, v)
 	writeFailures(out, v)
 }
 
-func writeRanking(out io.Writer, v *state.View, most int) {
-	varying, ranked := v.Varying(), v.Ranked()
+func writeRanking(out io.Writer, v *state.View, ranked []*state.Trial, most int) {
+	varying := v.Varying()
 	header := []string{"#", "status"}
 	if v.Metric != "" {
 		header = append(header, v.Metric, "step")
@@ -56,14 +56,14 @@ func writeRanking(out io.Writer, v *state.View, most int) {
 	}
 }
 
-func writeWinner(out io.Writer, v *state.View) {
+func writeWinner(out io.Writer, v *state.View, first *state.Trial) {
 	standings := v.Standings()
 	if len(standings) == 0 {
 		return
 	}
 	best := v.Trial(standings[0].Trials[0].ID)
 	fmt.Fprintf(out, "\nBest: #%d with %s %s\n", best.ID, text.Clean(v.Metric), results.Score(standings[0]))
-	if first := v.Ranked()[0]; first.Config != best.Config {
+	if first.Config != best.Config {
 		fmt.Fprintf(out, "#%d heads the table of single runs, but this configuration is expected to do better on a fresh seed.\n", first.ID)
 	}
 	if doubts := results.Doubts(v.Sweep, standings); doubts != "" {
