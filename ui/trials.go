@@ -35,27 +35,26 @@ var orders = []struct {
 	name string
 	key  func(c *scene, t *state.Trial) sortKey
 }{
-	{"running first", func(c *scene, t *state.Trial) sortKey {
-		if t.Status.Live() {
-			return sortKey{}
-		}
-		return sortKey{stageOf(t.Status), c.Rules.Mode.Merit(&t.Trial)}
-	}},
+	{"running first", runningFirst},
 	{"best first", func(c *scene, t *state.Trial) sortKey { return sortKey{merit: c.Rules.Mode.Merit(&t.Trial)} }},
 	{"by number", func(*scene, *state.Trial) sortKey { return sortKey{} }},
 	{"newest first", func(_ *scene, t *state.Trial) sortKey { return sortKey{group: -t.Attempt.LaunchedAt.UnixMicro()} }},
 	{"longest first", func(c *scene, t *state.Trial) sortKey { return sortKey{group: -t.Runtime(c.now).Microseconds()} }},
 }
 
-// stageOf puts ended trials after the running ones, then those that wait.
-func stageOf(status event.Status) int64 {
+// runningFirst lists live trials by number, so that their rows hold still, then
+// those that have ended, those that wait, and those that can never start.
+func runningFirst(c *scene, t *state.Trial) sortKey {
+	merit := c.Rules.Mode.Merit(&t.Trial)
 	switch {
-	case status == event.StatusInfeasible:
-		return 3
-	case status.Over():
-		return 1
+	case t.Status.Live():
+		return sortKey{}
+	case t.Status == event.StatusInfeasible:
+		return sortKey{3, merit}
+	case t.Status.Over():
+		return sortKey{1, merit}
 	}
-	return 2
+	return sortKey{2, merit}
 }
 
 // arrange lists the trials anew.
