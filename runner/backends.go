@@ -8,11 +8,11 @@ import (
 	"sweeptui/resources"
 	"sweeptui/resources/host"
 	"sweeptui/runner/backend"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/local"
-	"sweeptui/runner/slurm"
+	"sweeptui/runner/backend/local"
+	"sweeptui/runner/backend/slurm"
 	"sweeptui/runner/spec"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
 )
 
 // Backend runs jobs somewhere. No method may block for long.

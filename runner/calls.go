@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"sweeptui/runner/control"
-	"sweeptui/runner/glance"
-	"sweeptui/runner/internal/engine"
+	"sweeptui/runner/engine"
+	"sweeptui/runner/store/glance"
 )
 
 // firstCall stands for the request that a run was started with.

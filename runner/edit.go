@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/internal/engine"
+	"sweeptui/runner/engine"
 	"sweeptui/runner/spec"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 // past is what an edited sweep file is held against. It is a copy, so that the

@@ -1,7 +1,7 @@
 package runner
 
 import (
-	"sweeptui/runner/internal/engine"
+	"sweeptui/runner/engine"
 )
 
 // carryOut does what the engine has asked for. If the journal could not be

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"sweeptui/resources/proc"
-	"sweeptui/runner/diagnose"
-	"sweeptui/runner/internal/engine"
+	"sweeptui/runner/engine"
+	"sweeptui/runner/logs/diagnose"
 )
 
 // askRayEvery is how often Ray's monitor says what waits to be scheduled.

@@ -3,7 +3,7 @@ package runner
 import (
 	"sweeptui/runner/backend"
 	"sweeptui/runner/control"
-	"sweeptui/runner/internal/engine"
+	"sweeptui/runner/engine"
 )
 
 // freezes holds back the reply to "suspend" until the trees have stopped, so

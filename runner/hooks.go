@@ -8,15 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/event"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/internal/engine"
-	"sweeptui/runner/keeper"
-	"sweeptui/runner/local"
+	"sweeptui/runner/backend/keeper"
+	"sweeptui/runner/backend/local"
+	"sweeptui/runner/engine"
 	"sweeptui/runner/results"
-	"sweeptui/runner/text"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/folder"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // onFinishLimit keeps a notification that hangs from holding the sweep.

@@ -4,15 +4,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sweeptui/runner/adapter"
 	"sweeptui/runner/backend"
-	"sweeptui/runner/command"
-	"sweeptui/runner/diagnose"
-	"sweeptui/runner/event"
-	"sweeptui/runner/internal/adapter"
-	"sweeptui/runner/internal/engine"
-	"sweeptui/runner/keeper"
-	"sweeptui/runner/metric"
-	"sweeptui/runner/state"
+	"sweeptui/runner/backend/keeper"
+	"sweeptui/runner/engine"
+	"sweeptui/runner/logs"
+	"sweeptui/runner/logs/diagnose"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 )
 
 // job is the files and processes of one attempt.
@@ -22,7 +22,7 @@ type job struct {
 	values   command.Values
 	work     backend.Job
 	logs     diagnose.Logs
-	follower *metric.Follower
+	follower *logs.Follower
 	// logged is the size of both logs at the last look.
 	logged atomic.Int64
 	// rayAskedAt is when its Ray was last checked for a lack of resources.
@@ -43,16 +43,16 @@ func (j *job) describe(launched *event.Launched) {
 // those that were there at the given time.
 func (j *job) newFollower(since time.Time) {
 	sweep := j.plan.Sweep
-	source := metric.Source{From: j.metricPathWith(j.values), Stale: since}
+	source := logs.Source{From: j.metricPathWith(j.values), Stale: since}
 	for i, path := range j.logs.Paths {
-		source.Streams = append(source.Streams, metric.Stream{Path: path, Offset: j.logs.Offsets[i]})
+		source.Streams = append(source.Streams, logs.Stream{Path: path, Offset: j.logs.Offsets[i]})
 	}
-	query := metric.Query{Name: sweep.Metric.Name, Step: sweep.Metric.Step, Pattern: sweep.Metric.Pattern, Line: sweep.Metric.Line, Goals: sweep.Stop}
-	j.follower = metric.NewFollower(query, adapter.Source(sweep, j.values.TrialDir, source))
+	query := logs.Query{Name: sweep.Metric.Name, Step: sweep.Metric.Step, Pattern: sweep.Metric.Pattern, Line: sweep.Metric.Line, Goals: sweep.Stop}
+	j.follower = logs.NewFollower(query, adapter.Source(sweep, j.values.TrialDir, source))
 }
 
 func (r *Runner) follow(j *job) {
-	go j.follower.Run(func(b metric.Batch) { r.send(engine.Read{Ref: j.ref, Batch: b}) })
+	go j.follower.Run(func(b logs.Batch) { r.send(engine.Read{Ref: j.ref, Batch: b}) })
 }
 
 func (r *Runner) launch(j *job, unrecorded error) {

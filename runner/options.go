@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"sweeptui/resources/host"
-	"sweeptui/runner/event"
+	"sweeptui/runner/store/event"
 )
 
 // After returns the options with the site of an earlier run, as far as they name none.

@@ -13,14 +13,14 @@ import (
 	"sweeptui/resources/host"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/control"
-	"sweeptui/runner/event"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/internal/engine"
-	"sweeptui/runner/internal/priors"
-	"sweeptui/runner/journal"
+	"sweeptui/runner/engine"
 	"sweeptui/runner/preflight"
+	"sweeptui/runner/results/priors"
 	"sweeptui/runner/spec"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/journal"
+	"sweeptui/text"
 )
 
 // Options are what the command line adds to a sweep file. On resume, those

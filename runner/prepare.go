@@ -6,11 +6,11 @@ import (
 	"os"
 	"time"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/internal/adapter"
-	"sweeptui/runner/internal/engine"
-	"sweeptui/runner/internal/trialenv"
-	"sweeptui/runner/internal/workspace"
+	"sweeptui/runner/adapter"
+	"sweeptui/runner/backend/trialenv"
+	"sweeptui/runner/engine"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/workspace"
 	"sweeptui/sched/space"
 )
 

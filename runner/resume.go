@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 
-	"sweeptui/runner/command"
 	"sweeptui/runner/control"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/internal/engine"
+	"sweeptui/runner/engine"
 	"sweeptui/runner/spec"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 // Recheck makes the plan to go on with a sweep, from the folder's own copy of

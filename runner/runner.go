@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"sweeptui/resources/proc"
+	"sweeptui/runner/backend/trialenv"
 	"sweeptui/runner/control"
-	"sweeptui/runner/event"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/glance"
-	"sweeptui/runner/internal/engine"
-	"sweeptui/runner/internal/trialenv"
-	"sweeptui/runner/state"
+	"sweeptui/runner/engine"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/glance"
+	"sweeptui/runner/store/state"
 )
 
 // The exit codes of a run. After a signal, the code is 128 plus its number.

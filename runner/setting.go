@@ -5,14 +5,14 @@ import (
 	"sync"
 	"time"
 
-	"sweeptui/runner/command"
+	"sweeptui/runner/adapter"
 	"sweeptui/runner/control"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/internal/adapter"
-	"sweeptui/runner/internal/engine"
-	"sweeptui/runner/internal/workspace"
-	"sweeptui/runner/metric"
-	"sweeptui/runner/state"
+	"sweeptui/runner/engine"
+	"sweeptui/runner/logs"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
+	"sweeptui/runner/workspace"
 )
 
 // setting is a plan in its folder. It never changes, so any goroutine may use
@@ -69,11 +69,11 @@ func (s *setting) metricPathWith(values command.Values) string {
 	if sweep.Metric.From == nil {
 		return ""
 	}
-	path := sweep.Metric.From.Escaped(values, metric.EscapeGlob)
+	path := sweep.Metric.From.Escaped(values, logs.EscapeGlob)
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(metric.EscapeGlob(workspace.Dir(sweep, values.TrialDir)), path)
+	return filepath.Join(logs.EscapeGlob(workspace.Dir(sweep, values.TrialDir)), path)
 }
 
 // watchWorkspace tells of trials that write to a path that they all share.

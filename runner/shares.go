@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"sweeptui/resources"
-	"sweeptui/runner/internal/engine"
-	"sweeptui/runner/ledger"
+	"sweeptui/resources/ledger"
+	"sweeptui/runner/engine"
 )
 
 // shares holds what trials take of the machine beside other sweeps.

@@ -8,12 +8,12 @@ import (
 	"runtime/debug"
 	"time"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/glance"
-	"sweeptui/runner/journal"
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/glance"
+	"sweeptui/runner/store/journal"
+	"sweeptui/runner/store/state"
 )
 
 // store keeps the journal, and the state and results.csv that follow from it.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"sweeptui/resources/proc"
+	"sweeptui/runner/backend/local"
 	"sweeptui/runner/control"
-	"sweeptui/runner/local"
 )
 
 // endSurvivors ends the processes that have outlived both an earlier runner and

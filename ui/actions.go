@@ -12,10 +12,10 @@ import (
 
 	"sweeptui/resources/proc"
 	"sweeptui/runner/control"
-	"sweeptui/runner/event"
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 var errNotRunning = errors.New(`the sweep is not running; "sweeptui resume" goes on with it`)

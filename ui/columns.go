@@ -7,10 +7,10 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/text"
 )
 
 // statusColumn is the same in every table. It is the last that a trial with no

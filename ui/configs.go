@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
-	"sweeptui/ui/internal/insight"
+	"sweeptui/text"
+	"sweeptui/ui/insight"
 )
 
 // configListing has a row for each configuration with a score, in the order of

@@ -7,11 +7,11 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
-	"sweeptui/ui/internal/chart"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/text"
+	"sweeptui/ui/chart"
+	"sweeptui/ui/scale"
 )
 
 // curveOf returns the scores that a trial was judged by, or its raw values.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
-	"sweeptui/runner/folder"
 	"sweeptui/runner/results"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/folder"
+	"sweeptui/text"
 )
 
 // details shows all there is to know of the selected trial, none of it shortened.

@@ -14,7 +14,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sweeptui/runner/control"
-	"sweeptui/runner/folder"
+	"sweeptui/runner/store/folder"
 )
 
 // draft is where the sweep file is edited. It stays until it is accepted or

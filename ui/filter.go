@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 // filter is conditions that must all hold.

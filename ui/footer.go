@@ -7,9 +7,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"sweeptui/runner/event"
 	"sweeptui/runner/results"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/text"
 )
 
 // footer is the last lines: a form, a question, an input, or the keys that apply.

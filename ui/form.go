@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"sweeptui/runner/control"
-	"sweeptui/runner/text"
+	"sweeptui/text"
 )
 
 // form asks for the values of a request. It stays open until the request is

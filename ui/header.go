@@ -10,9 +10,9 @@ import (
 
 	"sweeptui/resources"
 	"sweeptui/resources/host"
-	"sweeptui/runner/event"
 	"sweeptui/runner/results"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/text"
 )
 
 // header returns the progress, the gauges and the alerts. The alerts get at

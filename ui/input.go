@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"sweeptui/runner/text"
+	"sweeptui/text"
 )
 
 // press gives a key to whatever has the focus: a form, the input, a question, or the screen.

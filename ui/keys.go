@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"sweeptui/runner/event"
+	"sweeptui/runner/store/event"
 )
 
 // binding is a key with what it does. The help and the footer are drawn from

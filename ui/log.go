@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"sweeptui/runner/text"
+	"sweeptui/text"
 )
 
 // logWindow is how much of the end of each stream can be scrolled through.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"sweeptui/resources/proc"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 // hasProcesses reports whether the selected trial has a tree to show.

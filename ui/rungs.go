@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/text"
+	"sweeptui/ui/scale"
 )
 
 // hasRungs reports whether any trial has reached a rung.

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"sweeptui/runner/event"
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
-	"sweeptui/ui/internal/insight"
+	"sweeptui/text"
+	"sweeptui/ui/insight"
 )
 
 // sweep lets a scene embed the view beside a method named View.

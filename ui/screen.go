@@ -11,9 +11,9 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"sweeptui/runner/control"
-	"sweeptui/runner/event"
-	"sweeptui/runner/journal"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/journal"
+	"sweeptui/runner/store/state"
 )
 
 // History is how many reports of a trial the screen can draw.

@@ -20,12 +20,12 @@ import (
 	"github.com/muesli/termenv"
 
 	"sweeptui/resources"
+	"sweeptui/resources/ledger"
 	"sweeptui/resources/proc"
-	"sweeptui/runner/event"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/ledger"
-	"sweeptui/runner/state"
-	"sweeptui/runner/state/statetest"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
+	"sweeptui/runner/store/state/statetest"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
 )

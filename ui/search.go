@@ -10,10 +10,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"sweeptui/runner/text"
-	"sweeptui/ui/internal/chart"
-	"sweeptui/ui/internal/insight"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/text"
+	"sweeptui/ui/chart"
+	"sweeptui/ui/insight"
+	"sweeptui/ui/scale"
 )
 
 // searchView shows the findings, and keeps them fresh.

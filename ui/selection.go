@@ -3,7 +3,7 @@ package ui
 import (
 	"slices"
 
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/state"
 )
 
 // selection is a trial and never a row, so it cannot slip onto another as rows move.

@@ -6,7 +6,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
-	"sweeptui/runner/event"
+	"sweeptui/runner/store/event"
 )
 
 // styles uses only the terminal's own colours, which suit its theme, be that

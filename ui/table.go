@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 // listing is what a table lists. Each row stands for a trial or its configuration.

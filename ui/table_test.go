@@ -12,12 +12,12 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 
-	"sweeptui/runner/event"
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/state/statetest"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/runner/store/state/statetest"
 	"sweeptui/sched/space"
-	"sweeptui/ui/internal/insight"
+	"sweeptui/ui/insight"
 )
 
 func number(t *state.Trial, name string) float64 {

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"time"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 // rerunSign marks a trial that repeats a configuration.

@@ -8,9 +8,9 @@ import (
 
 	"sweeptui/resources"
 	"sweeptui/resources/host"
+	"sweeptui/resources/ledger"
 	"sweeptui/resources/proc"
-	"sweeptui/runner/ledger"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/state"
 )
 
 const (

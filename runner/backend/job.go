@@ -3,7 +3,7 @@ package backend
 import (
 	"sweeptui/resources"
 	"sweeptui/resources/proc"
-	"sweeptui/runner/keeper"
+	"sweeptui/runner/backend/keeper"
 )
 
 // Job is one attempt of one trial.

@@ -8,7 +8,7 @@ import (
 
 	"sweeptui/resources"
 	"sweeptui/resources/host"
-	"sweeptui/runner/ledger"
+	"sweeptui/resources/ledger"
 )
 
 // Site is what a backend has to run trials on.

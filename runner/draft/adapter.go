@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"sweeptui/runner/diagnose"
-	"sweeptui/runner/internal/adapter"
-	"sweeptui/runner/metric"
+	"sweeptui/runner/adapter"
+	"sweeptui/runner/logs"
+	"sweeptui/runner/logs/diagnose"
 	"sweeptui/runner/spec"
 	"sweeptui/sched/space"
 )
@@ -25,14 +25,14 @@ type adapted struct {
 
 // readReported returns the likeliest metric, and the adapter that is needed to
 // see it. A script may well print a better one than it logs.
-func readReported(probe adapter.Probe, logs diagnose.Logs, options []option) (printed, spec.Adapter) {
+func readReported(probe adapter.Probe, output diagnose.Logs, options []option) (printed, spec.Adapter) {
 	active, reports := probe.Active()
 	if active == "" {
-		return readPrinted(outputOf(logs), options), ""
+		return readPrinted(outputOf(output), options), ""
 	}
-	reported := readPrinted(metric.Source{From: metric.EscapeGlob(reports), Exact: true}, options)
+	reported := readPrinted(logs.Source{From: logs.EscapeGlob(reports), Exact: true}, options)
 	if !active.PassesParams() {
-		if p := readPrinted(outputOf(logs), options); p.metric != "" && (reported.metric == "" || merit(p.metric) > merit(reported.metric)) {
+		if p := readPrinted(outputOf(output), options); p.metric != "" && (reported.metric == "" || merit(p.metric) > merit(reported.metric)) {
 			return p, ""
 		}
 	}
@@ -40,18 +40,18 @@ func readReported(probe adapter.Probe, logs diagnose.Logs, options []option) (pr
 }
 
 // adapt completes the observation of a run that has ended.
-func (o *Observation) adapt(probe adapter.Probe, logs diagnose.Logs, argv []string, options []option) error {
+func (o *Observation) adapt(probe adapter.Probe, output diagnose.Logs, argv []string, options []option) error {
 	plan, err := probe.Plan()
 	if err != nil {
 		return err
 	}
-	o.printed, o.adapter = readReported(probe, logs, options)
+	o.printed, o.adapter = readReported(probe, output, options)
 	if plan.HasSearch() {
 		return o.draftSearch(plan, argv)
 	}
 	// A script that neither logs to W&B nor reads its config has no use for the adapter.
 	if o.adapter == spec.WandB && o.metric == "" && len(plan.Defaults) == 0 {
-		o.printed, o.adapter = readPrinted(outputOf(logs), options), ""
+		o.printed, o.adapter = readPrinted(outputOf(output), options), ""
 	}
 	for _, s := range plan.Defaults {
 		o.config = append(o.config, option{name: s.Name, given: s.Value.String()})
@@ -100,7 +100,7 @@ func (o *Observation) guessMetric(plan *adapter.Plan) {
 		plan.Metric = slices.Insert(plan.Metric, 0, space.Setting{Name: "name", Value: name})
 	}
 	if _, said := plan.Metric.Get("mode"); !said {
-		mode := metric.LikelyMode(name.String())
+		mode := logs.LikelyMode(name.String())
 		plan.Metric = slices.Insert(plan.Metric, 1, space.Setting{Name: "mode", Value: space.Text(string(mode))})
 		plan.Notes = append(plan.Notes, fmt.Sprintf("the script does not say how to rank its trials; check the guess, %s %s, under [metric]", mode, name))
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/internal/configfile"
 	"sweeptui/runner/spec"
 	"sweeptui/runner/spec/compose"
+	"sweeptui/runner/spec/configfile"
 	"sweeptui/sched/space"
 )
 

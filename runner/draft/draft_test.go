@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"sweeptui/runner/command"
 	"sweeptui/runner/spec"
+	"sweeptui/runner/spec/command"
 )
 
 func TestADraftsBaselineIsTheCommandThatWasGiven(t *testing.T) {

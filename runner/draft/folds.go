@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/metric"
+	"sweeptui/runner/logs"
 )
 
 var (
@@ -14,12 +14,12 @@ var (
 	final          = regexp.MustCompile(word(`final`))
 )
 
-func countsFolds(s metric.Series) bool { return strings.HasSuffix(plain(s.Name), "fold") }
+func countsFolds(s logs.Series) bool { return strings.HasSuffix(plain(s.Name), "fold") }
 
 // showsFolds reports whether a series has counted more than one fold.
-func showsFolds(s metric.Series) bool { return countsFolds(s) && moves(s) }
+func showsFolds(s logs.Series) bool { return countsFolds(s) && moves(s) }
 
-func goesBack(s metric.Series) bool {
+func goesBack(s logs.Series) bool {
 	for i := 1; i < len(s.Reports); i++ {
 		if s.Reports[i].Step < s.Reports[i-1].Step {
 			return true
@@ -30,7 +30,7 @@ func goesBack(s metric.Series) bool {
 
 // summaryOfFolds returns the index of the series that is likeliest to be a
 // script's result over all its folds, or -1.
-func summaryOfFolds(all []metric.Series) int {
+func summaryOfFolds(all []logs.Series) int {
 	best, most := -1, 0
 	for i, s := range all {
 		if points := summaryMerit(s, all); points > most {
@@ -41,14 +41,14 @@ func summaryOfFolds(all []metric.Series) int {
 }
 
 // summaryMerit is 0 unless a series comes once, and says that it sums up folds.
-func summaryMerit(s metric.Series, all []metric.Series) int {
+func summaryMerit(s logs.Series, all []logs.Series) int {
 	if s.Err != nil || len(s.Reports) != 1 {
 		return 0
 	}
 	name := plain(s.Name)
 	// By itself, a name with "fold" in it is taken for a count.
 	points := merit(strings.ReplaceAll(name, "fold", ""))
-	repeatsLastFold := func(other metric.Series) bool {
+	repeatsLastFold := func(other logs.Series) bool {
 		return len(other.Reports) > 1 && other.Reports[len(other.Reports)-1].Value == s.Reports[0].Value
 	}
 	switch {

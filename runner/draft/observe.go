@@ -15,10 +15,10 @@ import (
 	"sweeptui/resources/host"
 	"sweeptui/resources/proc"
 	"sweeptui/runner"
-	"sweeptui/runner/diagnose"
-	"sweeptui/runner/internal/adapter"
-	"sweeptui/runner/keeper"
-	"sweeptui/runner/local"
+	"sweeptui/runner/adapter"
+	"sweeptui/runner/backend/keeper"
+	"sweeptui/runner/backend/local"
+	"sweeptui/runner/logs/diagnose"
 	"sweeptui/runner/spec"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sweeptui/runner/command"
+	"sweeptui/runner/spec/command"
 	"sweeptui/runner/spec/compose"
 	"sweeptui/sched/space"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"sweeptui/runner/internal/code"
-	"sweeptui/runner/internal/isolate"
 	"sweeptui/runner/spec/compose"
+	"sweeptui/runner/workspace/code"
+	"sweeptui/runner/workspace/isolate"
 	"sweeptui/sched/space"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/diagnose"
-	"sweeptui/runner/metric"
+	"sweeptui/runner/logs"
+	"sweeptui/runner/logs/diagnose"
 	"sweeptui/sched"
 )
 
@@ -58,7 +58,7 @@ const (
 func plain(name string) string { return strings.ToLower(camelSplit.ReplaceAllString(name, "$1 $2")) }
 
 // isFault reports whether a name is that of a loss or an error.
-func isFault(name string) bool { return metric.LikelyMode(name) == sched.Min }
+func isFault(name string) bool { return logs.LikelyMode(name) == sched.Min }
 
 // saysWhatItMeasures reports whether a name is known to improve one way.
 func saysWhatItMeasures(name string) bool { return quality.MatchString(plain(name)) || isFault(name) }
@@ -97,7 +97,7 @@ func merit(written string) (points int) {
 
 // seriesMerit is merit, given also how the values behave. It is 0 for what can
 // be no metric.
-func seriesMerit(s metric.Series) int {
+func seriesMerit(s logs.Series) int {
 	points, name := merit(s.Name), plain(s.Name)
 	switch {
 	case s.Err != nil || len(s.Reports) > 1 && !moves(s):
@@ -113,13 +113,13 @@ func seriesMerit(s metric.Series) int {
 	return points - 3
 }
 
-func moves(s metric.Series) bool {
-	return slices.ContainsFunc(s.Reports, func(r metric.Report) bool { return r.Value != s.Reports[0].Value })
+func moves(s logs.Series) bool {
+	return slices.ContainsFunc(s.Reports, func(r logs.Report) bool { return r.Value != s.Reports[0].Value })
 }
 
 // SortByMerit puts the series that is likeliest to judge trials by first.
-func SortByMerit(all []metric.Series) {
-	slices.SortStableFunc(all, func(a, b metric.Series) int { return seriesMerit(b) - seriesMerit(a) })
+func SortByMerit(all []logs.Series) {
+	slices.SortStableFunc(all, func(a, b logs.Series) int { return seriesMerit(b) - seriesMerit(a) })
 	if i := summaryOfFolds(all); i >= 0 {
 		summary := all[i]
 		summary.Step = "" // that would be the last fold's
@@ -128,15 +128,15 @@ func SortByMerit(all []metric.Series) {
 	}
 }
 
-func outputOf(logs diagnose.Logs) metric.Source {
-	return metric.Source{Streams: []metric.Stream{{Path: logs.Paths[0]}, {Path: logs.Paths[1]}}}
+func outputOf(output diagnose.Logs) logs.Source {
+	return logs.Source{Streams: []logs.Stream{{Path: output.Paths[0]}, {Path: output.Paths[1]}}}
 }
 
 // readPrinted takes the likeliest series that is none of the command's options.
-func readPrinted(source metric.Source, options []option) (p printed) {
-	all, _ := metric.Survey(source) // a log that cannot be read shows no metric
+func readPrinted(source logs.Source, options []option) (p printed) {
+	all, _ := logs.Survey(source) // a log that cannot be read shows no metric
 	SortByMerit(all)
-	chosen := slices.IndexFunc(all, func(s metric.Series) bool {
+	chosen := slices.IndexFunc(all, func(s logs.Series) bool {
 		echoed := func(o option) bool { return o.isEchoedBy(s) }
 		// One number of no known kind is a result only if the script prints little else.
 		const few = 3
@@ -172,7 +172,7 @@ func readPrinted(source metric.Source, options []option) (p printed) {
 }
 
 // isEchoedBy reports whether a series only prints the option's value back.
-func (o option) isEchoedBy(s metric.Series) bool {
+func (o option) isEchoedBy(s logs.Series) bool {
 	name := strings.NewReplacer("-", "_", " ", "_", ".", "_", "/", "_").Replace(strings.ToLower(s.Name))
 	x, isNumber := o.value().Number()
 	return isNumber && s.Reports[0].Value == x && (name == o.word() || strings.HasSuffix(name, "_"+o.word()))

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"sweeptui/runner/metric"
+	"sweeptui/runner/logs"
 )
 
 func draftFrom(t *testing.T, command, output string) string {
@@ -15,7 +15,7 @@ func draftFrom(t *testing.T, command, output string) string {
 		t.Fatal(err)
 	}
 	argv := strings.Fields(command)
-	seen := readPrinted(metric.Source{Streams: []metric.Stream{{Path: path}}}, optionsOf(argv))
+	seen := readPrinted(logs.Source{Streams: []logs.Stream{{Path: path}}}, optionsOf(argv))
 	file, _ := Write(argv, Observation{printed: seen, whole: true})
 	return string(file)
 }
@@ -81,7 +81,7 @@ func TestTheMetricOfARealShapeIsDrafted(t *testing.T) {
 		"ultralytics": "mAP50", "detectron2": "Evaluation AP", "fairseq": "valid loss", "flair": "DEV f-score", "nanogpt": "val loss",
 		"acme": "Evaluator Episode Return", "rsl_rl": "Mean reward", "spinningup": "AverageEpRet", "timm": "Test Acc@1", "catboost": "test",
 	} {
-		got := readPrinted(metric.Source{Streams: []metric.Stream{{Path: "../metric/testdata/shapes/" + file + ".txt"}}}, nil)
+		got := readPrinted(logs.Source{Streams: []logs.Stream{{Path: "../logs/testdata/shapes/" + file + ".txt"}}}, nil)
 		if !strings.HasSuffix(got.metric, want) || len(got.steps) != 4 {
 			t.Errorf("%s: got %q with %d reports, want %q", file, got.metric, len(got.steps), want)
 		}

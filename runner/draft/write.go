@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/metric"
+	"sweeptui/runner/logs"
 	"sweeptui/runner/spec"
+	"sweeptui/runner/spec/command"
 	"sweeptui/runner/spec/compose"
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // sketch is a sweep file in the making.
@@ -112,7 +112,7 @@ func (s *sketch) writeMetric() {
 	}
 	s.Section("metric")
 	s.Set("name", compose.Text(s.metric), "")
-	s.Set("mode", compose.Text(string(metric.LikelyMode(s.metric))), "guessed from the name")
+	s.Set("mode", compose.Text(string(logs.LikelyMode(s.metric))), "guessed from the name")
 	if s.step != "" {
 		s.Set("step", compose.Text(s.step), "")
 	}

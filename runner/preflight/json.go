@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"sweeptui/resources"
-	"sweeptui/runner/ledger"
+	"sweeptui/resources/ledger"
 	"sweeptui/sched/space"
 )
 

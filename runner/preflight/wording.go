@@ -8,8 +8,8 @@ import (
 	"text/tabwriter"
 
 	"sweeptui/resources"
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // mostSpelledOut is how many shapes are shown one by one before they are

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/event"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/internal/workspace"
-	"sweeptui/runner/state"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
+	"sweeptui/runner/workspace"
 	"sweeptui/sched"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // mostNumberColumns keeps a script that prints ever new names from making a

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/text"
 )
 
 // ranking is a sweep with its standings, of which there is at least one.

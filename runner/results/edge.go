@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // edgeOfRange tells of ranges whose end the winner lies at, where scores improve

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"sweeptui/runner/spec"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/text"
 )
 
 // earlyEnd tells if the winner may have crashed and yet exited with 0.

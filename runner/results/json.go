@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"sweeptui/resources/proc"
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
 )

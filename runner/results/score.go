@@ -3,9 +3,9 @@ package results
 import (
 	"fmt"
 
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/text"
 )
 
 // RankingRule describes a ranking by last values.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 // Done writes "14/40 done".

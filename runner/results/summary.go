@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 // Tally writes how many trials have each status.

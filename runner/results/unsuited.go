@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"sweeptui/runner/spec"
-	"sweeptui/runner/text"
 	"sweeptui/sched"
+	"sweeptui/text"
 )
 
 // luck is how many times its jitter a noisy curve's single value may be too good.

@@ -3,9 +3,9 @@ package spec
 import (
 	"slices"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // maxTasks is the most combinations that search.across may have.

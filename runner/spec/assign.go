@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // WithConstants returns a point of an earlier version of the file, with the

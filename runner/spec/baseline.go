@@ -6,8 +6,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // readBaselines reads one table, or a list of them.

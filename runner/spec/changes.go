@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // Change is one key that differs between two sweep files. Its values are as in

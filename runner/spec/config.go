@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/internal/configfile"
-	"sweeptui/runner/text"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/spec/configfile"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // Config is the script's own configuration file, of which each trial gets a copy.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"sweeptui/runner/command"
+	"sweeptui/runner/spec/command"
 )
 
 const takesConfig = "command = 'train --config {config_file} --fold {fold}'\nparams.fold = 0\nconfig.base = 'c.yaml'\n"

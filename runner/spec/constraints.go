@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"sweeptui/runner/formula"
+	"sweeptui/runner/spec/formula"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"sweeptui/runner/internal/tomltext"
+	"sweeptui/runner/spec/tomltext"
 	"sweeptui/sched/space"
 )
 

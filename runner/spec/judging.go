@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/metric"
+	"sweeptui/runner/logs"
+	"sweeptui/runner/spec/command"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
 )
@@ -50,7 +50,7 @@ func (l *loader) readMetric() {
 		l.Metric.Name = "?" // spares the mistakes that would follow from this one
 		t.at.fail(`[metric] has no name; add name = "..." as the script prints it`)
 	case t.get("mode") == nil:
-		l.Rules.Mode = metric.LikelyMode(l.Metric.Name)
+		l.Rules.Mode = logs.LikelyMode(l.Metric.Name)
 		t.at.warn(`[metric] has no mode; taking mode = %q from its name`, l.Rules.Mode)
 	case l.Rules.Mode == sched.Max && plainLoss.MatchString(l.Metric.Name):
 		t.get("mode").warn(`mode is "max", so the highest %s wins; for a loss, "min" is usual`, l.Metric.Name)
@@ -107,7 +107,7 @@ func (l *loader) readGoal(n *node, field string) {
 		n.mustBeNumber("the number at which a trial is complete")
 	}
 	// The metric reaches its goal in its own direction; other fields count up.
-	l.Stop = append(l.Stop, metric.Goal{Field: field, Value: value, Falling: field == l.Metric.Name && l.Rules.Mode == sched.Min})
+	l.Stop = append(l.Stop, logs.Goal{Field: field, Value: value, Falling: field == l.Metric.Name && l.Rules.Mode == sched.Min})
 	if asha := l.Rules.ASHA; asha != nil && len(asha.Steps()) > 0 && field == l.Metric.Step && value <= asha.GracePeriod {
 		n.warn("ASHA can never prune: trials stop at step %v, and grace_period is %v; lower grace_period", value, asha.GracePeriod)
 	}

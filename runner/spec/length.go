@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 var lengthName = regexp.MustCompile(`^(?:(?:max|total|num|n|train|training|nb)_?)*(?:(epoch)s?|(?:time)?(iter|step|round|episode)(?:ation)?s|(iter))$`)

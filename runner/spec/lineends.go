@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"sweeptui/runner/command"
+	"sweeptui/runner/spec/command"
 )
 
 // WindowsLineEnds speaks of a script among a command's words that cannot run

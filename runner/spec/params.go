@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // rangeKinds are the keys that make a table a range instead of a group.

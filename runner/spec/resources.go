@@ -10,9 +10,9 @@ import (
 
 	"sweeptui/resources"
 	"sweeptui/resources/rllib"
-	"sweeptui/runner/formula"
-	"sweeptui/runner/text"
+	"sweeptui/runner/spec/formula"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // Resources turns a point into what its trial needs.

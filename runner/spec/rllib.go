@@ -6,8 +6,8 @@ import (
 
 	"sweeptui/resources"
 	"sweeptui/resources/rllib"
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // rllibReader gathers RLlib's settings as knobs, in step with Resources.Knobs.

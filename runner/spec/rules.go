@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/formula"
-	"sweeptui/runner/text"
+	"sweeptui/runner/spec/formula"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // readRules reads when and expr, which may name parameters that come later.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"sweeptui/runner/command"
+	"sweeptui/runner/spec/command"
 	"sweeptui/sched"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"sweeptui/runner/command"
+	"sweeptui/runner/spec/command"
 	"sweeptui/sched/space"
 )
 

@@ -3,11 +3,11 @@ package spec
 import (
 	"slices"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/text"
+	"sweeptui/runner/spec/command"
 	"sweeptui/sched"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // noScheduler prunes nothing, and leaves only max_t to act.

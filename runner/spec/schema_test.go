@@ -13,7 +13,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"sweeptui/runner/command"
+	"sweeptui/runner/spec/command"
 )
 
 func readSchema(t *testing.T) *jsonschema.Schema {

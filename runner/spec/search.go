@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 func (l *loader) readSearch() {

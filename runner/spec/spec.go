@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/formula"
-	"sweeptui/runner/metric"
+	"sweeptui/runner/logs"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/spec/formula"
 	"sweeptui/sched"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"
@@ -59,7 +59,7 @@ type Sweep struct {
 	Metric    Metric
 	Rules     sched.Rules
 	Schedule  sched.Schedule
-	Stop      []metric.Goal
+	Stop      []logs.Goal
 	Resources Resources
 	Limits    Limits
 	Slurm     Slurm

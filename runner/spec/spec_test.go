@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"sweeptui/runner/command"
+	"sweeptui/runner/spec/command"
 	"sweeptui/sched/search"
 )
 

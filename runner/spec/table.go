@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sweeptui/runner/text"
+	"sweeptui/text"
 )
 
 // table reads the keys of one section, in any letter case. It remembers which

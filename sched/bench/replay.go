@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"sweeptui/resources"
-	"sweeptui/runner/sim"
+	"sweeptui/runner/engine/sim"
 	"sweeptui/runner/spec"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"sweeptui/runner"
-	"sweeptui/runner/importer"
+	"sweeptui/runner/draft/importer"
 	"sweeptui/runner/spec"
-	"sweeptui/runner/text"
+	"sweeptui/text"
 )
 
 func checkCommand() *cobra.Command {

@@ -11,10 +11,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"sweeptui/runner/cleanup"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
+	"sweeptui/runner/workspace/cleanup"
+	"sweeptui/text"
 )
 
 func init() { register(groupReview, cleanCommand) }

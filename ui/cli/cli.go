@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sweeptui/runner"
-	"sweeptui/runner/keeper"
-	"sweeptui/runner/text"
+	"sweeptui/runner/backend/keeper"
+	"sweeptui/text"
 )
 
 // The exit codes that a runner has no part in.

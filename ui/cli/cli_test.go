@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"sweeptui/runner/event"
+	"sweeptui/runner/store/event"
 )
 
 func TestTheReferenceHasEveryCommandFlagAndStatus(t *testing.T) {

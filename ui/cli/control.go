@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"sweeptui/runner/control"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/glance"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/glance"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 	"sweeptui/ui"
 	"sweeptui/ui/plain"
 )

@@ -15,9 +15,9 @@ import (
 
 	"sweeptui/resources/proc"
 	"sweeptui/runner"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sweeptui/runner/draft"
-	"sweeptui/runner/importer"
+	"sweeptui/runner/draft/importer"
 	"sweeptui/runner/spec"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"sweeptui/resources"
 	"sweeptui/runner"
-	"sweeptui/runner/importer"
+	"sweeptui/runner/draft/importer"
 )
 
 // addSiteFlags adds the flags that say where trials run.

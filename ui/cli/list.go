@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sweeptui/runner/folder"
-	"sweeptui/runner/glance"
-	"sweeptui/runner/ledger"
-	"sweeptui/runner/text"
+	"sweeptui/resources/ledger"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/glance"
+	"sweeptui/text"
 	"sweeptui/ui/plain"
 )
 

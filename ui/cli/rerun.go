@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"sweeptui/runner"
-	"sweeptui/runner/rerun"
+	"sweeptui/runner/draft/rerun"
 	"sweeptui/runner/spec"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/state"
 )
 
 func init() { register(groupReview, rerunCommand) }

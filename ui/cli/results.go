@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sweeptui/runner/folder"
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 	"sweeptui/ui/plain"
 	"sweeptui/ui/report"
 )

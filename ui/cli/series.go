@@ -15,16 +15,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"sweeptui/runner/draft"
-	"sweeptui/runner/metric"
+	"sweeptui/runner/logs"
 	"sweeptui/runner/spec/compose"
-	"sweeptui/runner/text"
+	"sweeptui/text"
 )
 
 func init() { register(groupPrepare, seriesCommand) }
 
 func seriesCommand() *cobra.Command {
 	var (
-		query  metric.Query
+		query  logs.Query
 		asJSON bool
 	)
 	cmd := &cobra.Command{
@@ -59,7 +59,7 @@ values of one.`,
 
 // logSource is a place to read, with the metric.from that would name it in a trial.
 type logSource struct {
-	metric.Source
+	logs.Source
 	from string
 }
 
@@ -74,7 +74,7 @@ func sourcesAt(path string) ([]logSource, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := logSource{Source: metric.Source{From: metric.EscapeGlob(path)}}
+	files := logSource{Source: logs.Source{From: logs.EscapeGlob(path)}}
 	if !info.IsDir() {
 		if !info.Mode().IsRegular() {
 			return nil, fmt.Errorf("%s is no ordinary file; save the log to one first", path)
@@ -87,7 +87,7 @@ func sourcesAt(path string) ([]logSource, error) {
 	var output logSource
 	for _, name := range []string{"stdout.log", "stderr.log"} {
 		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-			output.Streams = append(output.Streams, metric.Stream{Path: filepath.Join(path, name)})
+			output.Streams = append(output.Streams, logs.Stream{Path: filepath.Join(path, name)})
 		}
 	}
 	if output.Streams == nil {
@@ -114,8 +114,8 @@ type seriesJSON struct {
 	Error   string        `json:"error,omitempty"`
 }
 
-func seriesAsJSON(s metric.Series, from string) seriesJSON {
-	j := seriesJSON{Name: s.Name, Mode: string(metric.LikelyMode(s.Name)), Step: s.Step, From: from, History: [][2]*float64{}, Notices: s.Notices}
+func seriesAsJSON(s logs.Series, from string) seriesJSON {
+	j := seriesJSON{Name: s.Name, Mode: string(logs.LikelyMode(s.Name)), Step: s.Step, From: from, History: [][2]*float64{}, Notices: s.Notices}
 	if s.Err != nil {
 		j.Error = s.Err.Error()
 		return j
@@ -132,9 +132,9 @@ func seriesAsJSON(s metric.Series, from string) seriesJSON {
 
 var errNoSeries = errors.New("the log is empty, or has neither a number with a name nor a row under a header")
 
-func printOneSeries(w io.Writer, query metric.Query, sources []logSource, asJSON bool) error {
+func printOneSeries(w io.Writer, query logs.Query, sources []logSource, asJSON bool) error {
 	for _, source := range sources {
-		s := metric.Read(query, source.Source)
+		s := logs.Read(query, source.Source)
 		warn(s.Notices...)
 		if s.Stepless {
 			warn(fmt.Sprintf("no %q goes with it, so its reports are counted 1, 2, 3", query.Step))
@@ -156,7 +156,7 @@ func printOneSeries(w io.Writer, query metric.Query, sources []logSource, asJSON
 	}
 	var names []string
 	for _, source := range sources {
-		all, _ := metric.Survey(source.Source) // Read would have had the error
+		all, _ := logs.Survey(source.Source) // Read would have had the error
 		for _, s := range all {
 			names = append(names, s.Name)
 		}
@@ -173,12 +173,12 @@ func printAllSeries(w io.Writer, sources []logSource, asJSON bool) error {
 	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "SERIES\tCOUNT\tSTEPS\tFIRST\tLAST\tLINE TO COPY")
 	for _, source := range sources {
-		found, err := metric.Survey(source.Source)
+		found, err := logs.Survey(source.Source)
 		if err != nil {
 			return failed(err)
 		}
-		if len(found) == metric.MostSeries {
-			warn(fmt.Sprintf("only %d series are listed; --name prints any other", metric.MostSeries))
+		if len(found) == logs.MostSeries {
+			warn(fmt.Sprintf("only %d series are listed; --name prints any other", logs.MostSeries))
 		}
 		draft.SortByMerit(found)
 		for _, s := range found {
@@ -197,12 +197,12 @@ func printAllSeries(w io.Writer, sources []logSource, asJSON bool) error {
 	return failed(err)
 }
 
-func seriesRow(s metric.Series, from string) string {
+func seriesRow(s logs.Series, from string) string {
 	name := text.Shorten(text.Clean(s.Name), 40)
 	if s.Err != nil {
 		return fmt.Sprintf("%s\t\t\t\t\t%s", name, text.Clean(s.Err.Error()))
 	}
-	line := fmt.Sprintf("metric = { name = %s, mode = %q", compose.Text(s.Name), metric.LikelyMode(s.Name))
+	line := fmt.Sprintf("metric = { name = %s, mode = %q", compose.Text(s.Name), logs.LikelyMode(s.Name))
 	if s.Step != "" {
 		line += ", step = " + compose.Text(s.Step)
 	}

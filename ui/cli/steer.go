@@ -12,10 +12,10 @@ import (
 
 	"sweeptui/runner"
 	"sweeptui/runner/control"
-	"sweeptui/runner/folder"
-	"sweeptui/runner/glance"
 	"sweeptui/runner/spec"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/glance"
+	"sweeptui/runner/store/state"
 	"sweeptui/ui"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"sweeptui/runner/event"
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/text"
 )
 
 // reportEvery is how often a trial's reports are shown between its rungs.

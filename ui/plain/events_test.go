@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 )
 
 func TestTheFrontOfTheQueueSaysOnceWhyItWaitsWheneverTheOthersLaunch(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"io"
 	"sync"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 )
 
 // mostBacklog is how much may wait for an output that blocks, before reports

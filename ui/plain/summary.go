@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strconv"
 
-	"sweeptui/runner/command"
-	"sweeptui/runner/diagnose"
-	"sweeptui/runner/event"
-	"sweeptui/runner/folder"
+	"sweeptui/runner/logs/diagnose"
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // Summary writes the first rows of the ranking, the winner and the failures.

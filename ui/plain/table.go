@@ -6,7 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"sweeptui/runner/text"
+	"sweeptui/text"
 )
 
 const gutter = 2

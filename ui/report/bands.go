@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/ui/scale"
 )
 
 var bandColours = []color.NRGBA{winnerColour, blue, green, purple, yellow}

@@ -10,10 +10,10 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/text"
+	"sweeptui/ui/scale"
 )
 
 // mostCurves is shared among the tasks, of which at most mostTasks are drawn.

@@ -17,9 +17,9 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/text"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/runner/store/event"
+	"sweeptui/text"
+	"sweeptui/ui/scale"
 )
 
 // figure is plots with what their reader should know. The zero value is none.

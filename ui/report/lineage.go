@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
+	"sweeptui/ui/scale"
 )
 
 // lineage is how the winner of population based training came to be.

@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"time"
 
-	"sweeptui/runner/folder"
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
-	"sweeptui/ui/internal/insight"
+	"sweeptui/text"
+	"sweeptui/ui/insight"
 )
 
 // History is how many reports of a trial a curve is drawn from.

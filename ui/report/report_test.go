@@ -11,12 +11,12 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
-	"sweeptui/runner/state/statetest"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/runner/store/state/statetest"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/ui/scale"
 )
 
 func TestTenThousandTrialsStayUnderFiveMegabytes(t *testing.T) {

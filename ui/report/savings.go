@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"sweeptui/runner/event"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/text"
 )
 
 // savings estimates what the pruned trials would have taken to their end: as

@@ -10,10 +10,10 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched"
-	"sweeptui/ui/internal/insight"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/text"
+	"sweeptui/ui/insight"
+	"sweeptui/ui/scale"
 )
 
 // mostDots is shared among the scatter plots, of which there are at most mostPlots.

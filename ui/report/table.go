@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"sweeptui/runner/results"
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
 )
 
 const mostColumns, mostConfigurations = 20, 200

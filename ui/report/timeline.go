@@ -14,9 +14,9 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"sweeptui/runner/state"
-	"sweeptui/runner/text"
-	"sweeptui/ui/internal/scale"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
+	"sweeptui/ui/scale"
 )
 
 // bar is a time for which a trial ran, in seconds since the sweep was opened.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
-	"sweeptui/runner/text"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
 // File is a sweep file being written. The zero value is empty.

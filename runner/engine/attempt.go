@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"sweeptui/resources"
+	"sweeptui/runner/backend"
+	"sweeptui/runner/logs"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+)
+
+// attempt is what only the present runner knows of a trial that it runs. It
+// lasts from the reservation of its resources to the reading of its last line.
+type attempt struct {
+	*state.Trial
+	lease      int
+	demand     resources.Demand
+	metricPath string
+	watchdog
+
+	// launched is false while the attempt is being prepared.
+	launched bool
+	// hasCPUs is false while its processes are frozen. reclaiming says that it has
+	// them back from this sweep, but not yet from others.
+	hasCPUs, reclaiming bool
+	// held means that the user has suspended it.
+	held bool
+	// spared means that the user spared it when it was being pruned already.
+	spared bool
+	// frozenMemory is what it held when it was frozen.
+	frozenMemory resources.Bytes
+	// unjudged is its last report, if that came after its verdict.
+	unjudged *event.Late
+	// numbers are those not yet recorded, which they may be from measureAt on.
+	numbers   []logs.Number
+	measureAt time.Duration
+	// stopped means that the backend was asked to end the job.
+	stopped bool
+	// ended waits here until the job's output has been read.
+	ended *backend.Ended
+	// killers are the requests that wait for the attempt to be over.
+	killers []*killer
+}
+
+func (a *attempt) ref() Ref { return Ref{a.ID, a.lease} }
+
+func (e *Engine) newAttempt(t *state.Trial) *attempt {
+	a := &attempt{Trial: t, lease: e.allocator.newLease(t.ID), metricPath: e.metricPath(t), hasCPUs: true}
+	e.attempts[t.ID] = a
+	return a
+}
+
+// start takes the resources for a trial, and has it prepared or thawed.
+func (e *Engine) start(next queued) {
+	if a := e.attempts[next.ID]; a != nil {
+		e.reclaim(a)
+		return
+	}
+	a := e.newAttempt(next.Trial)
+	a.demand = next.demand
+	launched := event.Launched{Of: of(a.Trial), Attempt: a.Attempt.Number + 1,
+		Reserved: e.plan.Report.Site.Ask(a.demand).Total(), GPUs: e.allocator.reserve(a.lease, a.demand)}
+	if e.plan.Sweep.InSegments() {
+		launched.Until = e.scheduler.Until(&a.Trial.Trial)
+	}
+	e.streak.launched(a.ID)
+	e.do(Prepare{a.ref(), a.demand, launched})
+}
+
+func (e *Engine) launch(a *attempt, in Prepared) {
+	switch {
+	case in.Err != nil:
+		e.end(event.BrokeOff, in.Err.Error())
+	case in.Launched == nil:
+		e.discard(a)
+		e.endUnstarted(a.Trial, event.Failure(event.ReasonExit, "could not start: "+in.Failure))
+		e.streak.ended(a.ID, event.StatusFailed, e.plan.Sweep.Limits.FailFast)
+	default:
+		a.launched = true
+		delete(e.heirs, a.ID)
+		e.record(in.Launched)
+		e.do(Launch{a.ref()})
+	}
+}
+
+// callOffPreparations puts the trials that are being prepared back in the queue.
+func (e *Engine) callOffPreparations() {
+	for _, a := range e.sortedAttempts() {
+		if !a.launched {
+			e.discard(a)
+			e.queue.insert(queued{a.Trial, a.demand})
+		}
+	}
+}
+
+// abandon ends the run over an attempt that was recorded, but could not start.
+func (e *Engine) abandon(a *attempt, err error) {
+	e.discard(a)
+	e.record(&event.Interrupted{Of: of(a.Trial), Detail: err.Error()})
+	e.end(event.BrokeOff, err.Error())
+}
+
+// discard forgets an attempt. Its resources are free unless processes are stuck.
+func (e *Engine) discard(a *attempt) {
+	delete(e.attempts, a.ID)
+	e.queue.remove(a.ID)
+	if stuck := e.allocator.stuck[stuckAttempt{a.ID, a.Attempt.Number}]; stuck.lease != a.lease {
+		e.release(a.ref())
+	}
+}
+
+func (e *Engine) release(ref Ref) {
+	e.allocator.release(ref.Lease)
+	e.do(Release{ref})
+}
+
+// hear takes the backend's news of a job.
+func (e *Engine) hear(update backend.Update) {
+	if cleared, ok := update.(backend.Cleared); ok {
+		e.clear(stuckAttempt{cleared.TrialID(), cleared.Attempt})
+		return
+	}
+	a := e.attempts[update.TrialID()]
+	if a == nil || !a.launched || a.ended != nil {
+		return
+	}
+	switch u := update.(type) {
+	case backend.Waiting:
+		if a.Phase == state.Starting {
+			e.record(&event.Waiting{Of: of(a.Trial), Reason: u.Reason})
+		}
+	case backend.Started:
+		e.record(&event.Started{Of: of(a.Trial), Keeper: u.Keeper, Root: u.Root, Place: u.Place})
+		a.watchdog.start(e.clock.awake)
+		if a.held {
+			e.holdAttempt(a)
+		}
+	case backend.Unmarked:
+		e.record(&event.Spawned{Of: of(a.Trial), Processes: u.Processes})
+	case backend.OverMemory:
+		e.decide(a, event.Failure(event.ReasonOutOfMemory, fmt.Sprintf("it kept using %v, above its declared memory of %v", u.Used, a.Attempt.Reserved.Memory)))
+	case backend.Frozen:
+		e.noteFrozen(a, u)
+	case backend.Ended:
+		a.ended = &u
+		e.queue.remove(a.ID)
+		e.noteWait(a.Trial)
+		if len(u.Receipt.Stuck) > 0 {
+			e.allocator.stuck[stuckAttempt{a.ID, a.Attempt.Number}] = stuckLease{a.lease, e.clock.awake}
+		}
+		e.do(Drain{a.ref(), u.Code == 0 && !u.Stopped})
+	}
+}
+
+// clear frees the resources of an attempt whose last processes have died at last.
+func (e *Engine) clear(which stuckAttempt) {
+	stuck, known := e.allocator.stuck[which]
+	if !known {
+		return
+	}
+	delete(e.allocator.stuck, which)
+	if a := e.attempts[which.trial]; a == nil || a.lease != stuck.lease {
+		e.release(Ref{which.trial, stuck.lease})
+	}
+	e.notice("the last processes of trial %d are gone", which.trial)
+}
+
+// decide fixes an attempt's outcome, unless it has one.
+func (e *Engine) decide(a *attempt, outcome event.Outcome) {
+	if a.Attempt.Verdict == nil {
+		e.overrule(a, outcome)
+	}
+}
+
+// overrule fixes an attempt's outcome, whatever it was.
+func (e *Engine) overrule(a *attempt, outcome event.Outcome) {
+	e.record(&event.Decided{Of: of(a.Trial), Outcome: outcome})
+	e.enforce(a)
+}
+
+// enforce acts on a verdict. A complete trial gets time to save its model.
+func (e *Engine) enforce(a *attempt) {
+	a.decidedAt, a.finalStep = e.clock.awake, a.Last.Step
+	e.noteWait(a.Trial)
+	switch limits := e.plan.Sweep.Limits; {
+	case a.Attempt.Verdict.Status != event.StatusCompleted || limits.Finish == 0:
+		e.stop(a, limits.KillGrace)
+	case a.Phase == state.Frozen:
+		e.wake(a.Trial)
+	}
+}
+
+// stop has an attempt's tree ended. Only a grace of zero adds to an earlier stop.
+func (e *Engine) stop(a *attempt, grace time.Duration) {
+	if a.ended != nil || a.stopped && grace > 0 {
+		return
+	}
+	if !a.stopped {
+		a.stopped = true
+		e.record(&event.Stopping{Of: of(a.Trial)})
+		e.queue.remove(a.ID)
+		e.noteWait(a.Trial)
+	}
+	e.do(Stop{a.ref(), grace})
+}

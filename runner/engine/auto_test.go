@@ -1,0 +1,100 @@
+package engine_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"sweeptui/resources"
+	"sweeptui/runner/engine/sim"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+)
+
+const drawn = scored + "params.x = { uniform = [0, 1] }\nsearch = { algorithm = 'random', confirm = 0 }\n"
+
+func TestAutoFindsTheLastStepAndCutsNoTrialShortAtIt(t *testing.T) {
+	t.Parallel()
+	r := run(t, scenario(t, scored+"params.x = [5, 1, 2, 9]\nscheduler.type = 'auto'", func(t *state.Trial) sim.Process {
+		return rising(27 + 3*(t.ID-1))(t)
+	}))
+	wantStatuses(t, r, "completed pruned pruned completed")
+	wantText(t, r.Run.Notices, "auto:", "27")
+	if first, last := r.Trial(1), r.Trial(4); len(first.Entries) != len(r.Referee.Ladder()) || last.Last.Step != 36 {
+		t.Errorf("the first entered the rungs as %v, and the last got to step %v", first.Entries, last.Last.Step)
+	}
+}
+
+func TestAutoPlacesRungsByTheLastStepAndTheBudget(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		budget, scheduler string
+		want              []float64
+	}{
+		{"limits.budget = '1s'", "max_t = 54", []float64{1, 3, 9, 27}},
+		{"limits.budget = '1s'", "max_t = 5400", []float64{100, 300, 900, 2700}},
+		{"limits.budget = '1s'", "max_t = 10", []float64{1, 2, 5}},
+		{"limits.budget = '1s'", "max_t = 54, grace_period = 5", []float64{9, 27}},
+		{"limits.budget = '1s'", "max_t = 54, grace_period = 40", []float64{40}},
+		{"trials = 2", "max_t = 54", []float64{27}},
+		{"trials = 36", "max_t = 54", []float64{9, 27}},
+	} {
+		r := run(t, scenario(t, drawn+c.budget+"\nscheduler = { type = 'auto', "+c.scheduler+" }", rising(2)))
+		if got := r.Referee.Ladder(); !slices.Equal(got, c.want) {
+			t.Errorf("with %s and %s the rungs are at %v, want %v", c.budget, c.scheduler, got, c.want)
+		}
+	}
+}
+
+// At the rung, the trial that will win is last by its score and first by its slope.
+func TestAutoLetsATrialGoOnThatIsStillRising(t *testing.T) {
+	t.Parallel()
+	for _, more := range []string{"", segmented, "resources.gpu = 1\n"} {
+		for kind, wins := range map[string]bool{"type = 'auto'": true, "type = 'promote', grace_period = 10": false} {
+			file := more + scored + "params.x = [16, 15, 14, 13, 12, 11, 0]\nscheduler = { max_t = 20, " + kind + " }"
+			s := scenario(t, file, func(t *state.Trial) sim.Process {
+				return training(t, 20, func(step float64) float64 {
+					if x := number(t, "x"); x > 0 {
+						return x + step/10
+					}
+					return step * 1.19
+				})
+			})
+			s.Host.GPU = resources.One
+			if r := run(t, s); (r.Best().ID == 7) != wins {
+				t.Errorf("%s\nwas won by trial %d", file, r.Best().ID)
+			}
+		}
+	}
+}
+
+func TestAutoOpensOnlyARungThatSaysNothing(t *testing.T) {
+	forSeeds(t, 5, func(rng *rand.Rand) {
+		file := drawn + fmt.Sprintf("seed = %d\ntrials = 100\nscheduler = { type = 'auto', max_t = 4, grace_period = 2 }", rng.IntN(999))
+		// Up to the rung, the order is that of the end, or else its reverse.
+		sweep := func(early float64) *sim.Result {
+			return run(t, scenario(t, file, func(t *state.Trial) sim.Process {
+				return training(t, 4, func(step float64) float64 {
+					if step <= 2 {
+						return early * number(t, "x")
+					}
+					return 2 + number(t, "x")
+				})
+			}))
+		}
+		telling, misleading := sweep(1), sweep(-1)
+		wantText(t, misleading.Run.Notices, "step 2", "all trials go on")
+		highest := 0.0
+		for _, trial := range misleading.Trials {
+			highest = math.Max(highest, number(trial, "x"))
+		}
+		if got := number(misleading.Best(), "x"); got != highest {
+			t.Errorf("%s\nwas won by x = %v, not %v", file, got, highest)
+		}
+		if n := telling.Counts[event.StatusCompleted]; n > 50 {
+			t.Errorf("%s\nran %d trials to their end", file, n)
+		}
+	})
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"fmt"
+
+	"sweeptui/runner/backend"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
+)
+
+// settle works out how an attempt has ended, once its processes are gone and its
+// output is read. Some endings need a look at the logs first.
+func (e *Engine) settle(a *attempt) {
+	exit, verdict := a.ended.Exit, a.Attempt.Verdict
+	succeeded := exit.Code == 0 && !exit.Stopped && a.ended.Cause == nil
+	switch {
+	case e.isVoid():
+		e.conclude(a, event.Outcome{Status: event.StatusInterrupted, Detail: e.ending.Detail})
+	case verdict != nil && verdict.Status == event.StatusCompleted && exit.Code != 0 && !exit.Stopped:
+		e.do(Diagnose{a.ref(), exit})
+	case verdict != nil:
+		e.conclude(a, *verdict)
+	case a.stopped && !succeeded:
+		e.conclude(a, event.Outcome{Status: event.StatusInterrupted, Detail: "the sweep was stopped"})
+	case a.ended.Cause != nil:
+		e.conclude(a, outcomeOf(*a.ended.Cause))
+	case exit.Stopped:
+		e.conclude(a, event.Failure(event.ReasonSignal, "its keeper process was told to end it"))
+	case !succeeded, e.sweep.Metric != "" && a.Reports == 0:
+		e.do(Diagnose{a.ref(), exit})
+	default:
+		e.conclude(a, e.outcomeOfSuccess(a))
+	}
+}
+
+func (e *Engine) outcomeOfSuccess(a *attempt) event.Outcome {
+	until, silent := a.Attempt.Until, e.sweep.Metric != "" && a.Attempt.ReportedAt.IsZero()
+	stoppedItself := until > 0 && a.StopsShortOf(until)
+	// A script that finds its training done may rightly say nothing. After a
+	// failure, it may as well have refused a folder that was not empty.
+	end := e.planner.firstEnd
+	mayBeDone := a.Retries == 0 && !e.plan.Failed || end > 0 && a.Last.Step >= end
+	switch {
+	case silent && until == 0 && mayBeDone:
+		return event.Outcome{Status: event.StatusCompleted, Detail: fmt.Sprintf("attempt %d had nothing more to report", a.Attempt.Number)}
+	// A segment may have nothing to report: it had saved before it was cut off, or its script has stopped for good.
+	case silent && (until == 0 || stoppedItself && a.Last.Step > a.Checkpoint):
+		return event.Failure(event.ReasonNoMetric, fmt.Sprintf("attempt %d exited without reporting %q; the score at step %s is from an earlier attempt, and does not count",
+			a.Attempt.Number, e.sweep.Metric, text.Number(a.Last.Step)))
+	case stoppedItself:
+		return event.Outcome{Status: event.StatusCompleted, Detail: "it stopped by itself before step " + text.Number(until)}
+	case until > 0 && until < e.sweep.Rules.ASHA.MaxT:
+		return event.Outcome{Status: event.StatusSuspended}
+	}
+	return event.Outcome{Status: event.StatusCompleted}
+}
+
+func outcomeOf(cause backend.Cause) event.Outcome {
+	switch cause.Kind {
+	case backend.TimeLimit:
+		return event.Failure(event.ReasonTimeout, cause.Detail)
+	case backend.MemoryLimit:
+		return event.Failure(event.ReasonOutOfMemory, cause.Detail)
+	case backend.Cancelled:
+		return event.Outcome{Status: event.StatusKilled, Detail: cause.Detail}
+	case backend.Untraced:
+		return event.Outcome{Status: event.StatusInterrupted, Detail: cause.Detail}
+	}
+	return event.Failure(event.ReasonSignal, cause.Detail)
+}
+
+// conclude ends an attempt, and with it the trial, unless that is to go on.
+func (e *Engine) conclude(a *attempt, outcome event.Outcome) {
+	outcome = e.reconsider(a, outcome)
+	e.discard(a)
+	receipt := &a.ended.Receipt
+	if receipt.Processes == 0 {
+		receipt = nil
+	}
+	t, retries := a.Trial, e.plan.Sweep.Limits.Retries
+	switch status := outcome.Status; {
+	case status == event.StatusSuspended:
+		e.record(&event.Suspended{Of: of(t), At: t.Attempt.Until, Keeps: event.KeepsCheckpoint, Receipt: receipt,
+			Detail: "waits at step " + text.Number(t.Attempt.Until)})
+		e.streak.ended(t.ID, status, e.plan.Sweep.Limits.FailFast)
+	case status == event.StatusInterrupted && t.WaitsAt > 0:
+		e.parkWithoutProcesses(t, receipt)
+	case status == event.StatusInterrupted && e.ending != nil:
+		e.record(&event.Interrupted{Of: of(t), Detail: outcome.Detail, Receipt: receipt})
+	case status == event.StatusInterrupted:
+		e.requeue(t, &event.Requeued{Of: of(t), Detail: outcome.Detail})
+	case status == event.StatusPruned && a.spared:
+		e.requeue(t, &event.Requeued{Of: of(t), Detail: "spared"})
+	case status == event.StatusFailed && outcome.Reason != event.ReasonNoMetric && t.Retries < retries:
+		e.requeue(t, &event.Requeued{Of: of(t), Retry: true, Detail: fmt.Sprintf("retry %d of %d, after: %s", t.Retries+1, retries, outcome.Detail)})
+	default:
+		ended := &event.Ended{Of: of(t), Outcome: outcome, Receipt: receipt}
+		if a.ended.Cause == nil && !t.Attempt.StartedAt.IsZero() || a.ended.Unstarted != "" {
+			ended.ExitCode = &a.ended.Code
+		}
+		if status == event.StatusPruned {
+			ended.Unjudged = a.unjudged
+		}
+		e.record(ended)
+		e.streak.ended(t.ID, status, e.plan.Sweep.Limits.FailFast)
+		e.planner.noteEnd(t)
+	}
+	e.noteWait(t)
+	for _, k := range a.killers {
+		e.answerKiller(k, receiptOf(t))
+	}
+}
+
+// reconsider weighs an outcome against a verdict, which may have been reached
+// while the exit was being diagnosed.
+func (e *Engine) reconsider(a *attempt, outcome event.Outcome) event.Outcome {
+	switch verdict := a.Attempt.Verdict; {
+	case verdict == nil || e.isVoid():
+		return outcome
+	case verdict.Status == event.StatusCompleted && outcome.Status == event.StatusFailed:
+		return event.Outcome{Status: event.StatusCompleted, Detail: "after its last step: " + outcome.Detail}
+	default:
+		return *verdict
+	}
+}
+
+func (e *Engine) requeue(t *state.Trial, requeued *event.Requeued) {
+	e.record(requeued)
+	e.planner.note(t)
+	e.enqueue(t)
+}

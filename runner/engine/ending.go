@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"sweeptui/runner/store/event"
+	"sweeptui/text"
+)
+
+// The exit codes of a run. After a signal, the code is 128 plus its number.
+const (
+	ExitDone   = 0
+	ExitFailed = 1
+)
+
+// ending is a run's way out.
+type ending struct {
+	event.Finished
+	// void says that no running trial is to be judged any more.
+	void bool
+	// abandonAt, if not 0, is when to stop waiting for a site that does not answer.
+	abandonAt time.Duration
+}
+
+// end launches nothing more and stops all trees. The first reason stands.
+func (e *Engine) end(outcome event.Ending, detail string) {
+	if e.ending != nil {
+		return
+	}
+	e.ending = &ending{Finished: event.Finished{Outcome: outcome, Detail: detail}}
+	if e.settingUp {
+		e.do(CancelSetup{})
+	}
+	// After a stop or a breakdown, those that wait may yet be promoted.
+	if outcome == event.OutOfBudget {
+		for _, t := range slices.Clone(e.waiting) {
+			e.drop(e.sweep.Trial(t.ID), "it still waited when the budget was spent")
+		}
+	}
+	e.stopAll(e.plan.Sweep.Limits.KillGrace)
+}
+
+func (e *Engine) stopAll(grace time.Duration) {
+	e.callOffPreparations()
+	for _, a := range e.sortedAttempts() {
+		e.stop(a, grace)
+	}
+}
+
+func (e *Engine) breakOff(in Broke) {
+	e.end(event.BrokeOff, in.Err.Error())
+	e.ending.void = e.ending.void || in.Void
+}
+
+func (e *Engine) isVoid() bool { return e.ending != nil && e.ending.void }
+
+func (e *Engine) interrupt(in Signal) {
+	if e.ending != nil {
+		const lastWait = 15 * time.Second
+		e.stopAll(0)
+		e.ending.abandonAt = cmp.Or(e.ending.abandonAt, e.clock.awake+lastWait)
+	}
+	detail := "stopped by " + unix.SignalName(in.Signal)
+	if in.Signal == unix.SIGHUP {
+		detail += ": the terminal was lost; a sweep survives that with the screen, or under nohup"
+	}
+	e.end(event.Stopped, detail)
+	e.ending.ExitCode = 128 + int(in.Signal)
+}
+
+// isOver reports whether the run has nothing left to wait for.
+func (e *Engine) isOver() bool {
+	if e.ending == nil {
+		e.endIfIdle()
+	}
+	if e.ending == nil {
+		return false
+	}
+	return len(e.attempts) == 0 && !e.settingUp || e.ending.abandonAt > 0 && e.clock.awake > e.ending.abandonAt
+}
+
+// endIfIdle ends a run in which nothing runs, and nothing more can start.
+func (e *Engine) endIfIdle() {
+	if e.settingUp || e.countAttempts(func(a *attempt) bool { return a.hasCPUs || a.stopped }) > 0 {
+		return
+	}
+	switch {
+	case len(e.attempts)+len(e.queue)+len(e.waiting) == 0 && e.planner.exhausted():
+		e.explainShortfall()
+		e.end(event.Done, "")
+	case e.streak.broken():
+		e.end(event.BrokeOff, fmt.Sprintf("%s in a row failed, so the rest are kept for resume (limits.fail_fast)", text.Count(e.streak.length, "trial")))
+	case e.isStuck():
+		e.end(event.BrokeOff, "processes that cannot be ended hold what the remaining trials need")
+	}
+}
+
+func (e *Engine) isStuck() bool {
+	const patience = time.Minute
+	for _, stuck := range e.allocator.stuck {
+		if e.clock.awake-stuck.since <= patience {
+			return false
+		}
+	}
+	return len(e.allocator.stuck) > 0 && e.hold() == "" && e.planner.asked == nil && e.countAttempts(func(a *attempt) bool { return a.held }) == 0
+}
+
+func (e *Engine) finish() {
+	last := e.ending.Finished
+	if len(e.attempts) > 0 {
+		last.Detail += fmt.Sprintf("; %s may still run, and resume takes them over", text.Count(len(e.attempts), "job"))
+	}
+	if last.ExitCode == ExitDone && (last.Outcome == event.BrokeOff || !e.sweep.HasResult()) {
+		last.ExitCode = ExitFailed
+	}
+	e.atWork = false
+	e.record(new(last))
+	e.do(Finish{last})
+}

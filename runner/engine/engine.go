@@ -1,0 +1,224 @@
+// Package engine makes every decision of a running sweep. It has no I/O, clock
+// or goroutine: it turns inputs into events and effects, and the same inputs
+// give the same events. A driver journals the events, then carries out the
+// effects, and feeds their answers back as inputs.
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"sweeptui/runner/preflight"
+	"sweeptui/runner/spec"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/sched"
+)
+
+// Plan is a sweep file, and the place where it is to run.
+type Plan struct {
+	Sweep  *spec.Sweep
+	Report *preflight.Report
+	// Trials, if not 0, replaces the file's.
+	Trials int
+	// Failed runs the failed trials again.
+	Failed bool
+	// Edit is nil unless the file differs from the one that the sweep has.
+	Edit *Edit
+
+	// Freezes says that the backend can freeze a job.
+	Freezes bool
+	// MostJobs and MostWaiting, unless 0, bound the jobs that exist at once and
+	// the trials that a scheduler keeps waiting.
+	MostJobs, MostWaiting int
+	// MetricPath returns where a trial logs its metric. Trials with the same
+	// path never run together. It is nil, or gives "", for a trial's own output.
+	MetricPath func(*state.Trial) string
+}
+
+// Edit is how a sweep file has changed.
+type Edit struct {
+	Changes []string
+	// Doubt is set if trials from before and after may not compare.
+	Doubt string
+}
+
+// Engine is one run of a sweep: the first, or a resume.
+type Engine struct {
+	plan      Plan
+	sweep     *state.Sweep
+	scheduler sched.Scheduler
+	planner   *planner
+	allocator *allocator
+
+	queue    queue
+	attempts map[int]*attempt
+	// waiting holds the trials that a scheduler has suspended, by number.
+	waiting []*sched.Trial
+	// heirs maps each forked trial that has yet to copy a checkpoint to its parent.
+	heirs map[int]int
+
+	clock  clock
+	streak streak
+	pace   pace
+	// said holds the topics of the notices that are given only once.
+	said map[string]bool
+
+	// atWork is true from the TakeOver to the Finish.
+	atWork, settingUp bool
+	// ending is set once nothing more may start.
+	ending *ending
+
+	// What the present step has produced.
+	now     time.Time
+	records []event.Record
+	effects []Effect
+}
+
+// New returns an engine for a sweep, which is the fold of its journal so far.
+// From then on only the engine may change it. The first input is a Begin.
+func New(plan Plan, sweep *state.Sweep) *Engine {
+	e := &Engine{sweep: sweep, allocator: newAllocator(plan.Report.Site), attempts: map[int]*attempt{}, heirs: map[int]int{}, said: map[string]bool{}}
+	e.follow(plan)
+	return e
+}
+
+// follow makes a plan the one to go by.
+func (e *Engine) follow(plan Plan) {
+	e.plan, e.planner = plan, newPlanner(plan, e.sweep)
+	breeding := sched.Breeding{Space: plan.Sweep.Search.Space, Seed: plan.Sweep.Search.Seed, Allowed: e.planner.settings.Allowed}
+	e.scheduler = sched.NewScheduler(e.sweep.Schedule, e.sweep.Referee, breeding)
+}
+
+// Step takes one input. The events that it returns are already applied to the
+// sweep, and must be in the journal before any of the effects is carried out.
+// Both slices are valid until the next step.
+func (e *Engine) Step(now time.Time, in Input) ([]event.Record, []Effect) {
+	// The time is cut as the journal will cut it, so that readers see the same.
+	e.now, e.records, e.effects = now.Truncate(time.Millisecond), e.records[:0], e.effects[:0]
+	e.clock.advance(now, e.sweep.Run.Throttle.Suspended)
+	e.take(in)
+	if e.atWork {
+		e.advance()
+	}
+	return e.records, e.effects
+}
+
+func (e *Engine) take(in Input) {
+	switch in := in.(type) {
+	case Begin:
+		e.begin(in)
+	case TakeOver:
+		e.takeOver(in)
+	case Tick:
+		e.tick()
+	case Signal:
+		e.interrupt(in)
+	case Request:
+		e.obey(in)
+	case Replan:
+		e.replan(in)
+	case Update:
+		e.hear(in.Update)
+	case Notice:
+		e.notice("%s", in.Text)
+	case Doubt:
+		e.doubt(in.Text)
+	case Broke:
+		e.breakOff(in)
+	case SetupEnded:
+		e.endSetup(in.Err)
+	case Proposed:
+		e.accept(in)
+	case answer:
+		// An attempt may be over by the time that the answer comes.
+		if a := e.attempts[in.ref().Trial]; a != nil && a.lease == in.ref().Lease {
+			e.takeAnswer(a, in)
+		}
+	}
+}
+
+func (e *Engine) takeAnswer(a *attempt, in answer) {
+	switch in := in.(type) {
+	case Delayed:
+		e.explain(a.Trial, in.Reason)
+	case Prepared:
+		e.launch(a, in)
+	case Refused:
+		e.abandon(a, in.Err)
+	case Reclaimed:
+		e.thaw(a)
+	case Read:
+		e.read(a, in.Batch)
+	case Looked:
+		e.takeLook(a, in)
+	case Examined:
+		e.takeFinding(a, in)
+	case Diagnosed:
+		e.conclude(a, in.Outcome)
+	}
+}
+
+// advance starts whatever may start now, and finishes if nothing is left.
+func (e *Engine) advance() {
+	// The scheduler has the first claim to each free slot.
+	for e.ending == nil && (e.schedule() || e.startNext()) {
+	}
+	if e.ending == nil {
+		e.askForMore()
+	}
+	if e.isOver() {
+		e.finish()
+	}
+}
+
+func (e *Engine) tick() {
+	for _, a := range e.sortedAttempts() {
+		e.watch(a)
+	}
+	if budget := e.budget(); budget > 0 && e.clock.working >= budget {
+		e.end(event.OutOfBudget, fmt.Sprintf("limits.budget (%v) is spent", budget))
+	}
+	e.explainWaits()
+}
+
+func (e *Engine) budget() time.Duration {
+	return time.Duration(e.sweep.Run.BudgetSeconds * float64(time.Second)).Round(time.Millisecond)
+}
+
+func (e *Engine) sortedAttempts() []*attempt {
+	return slices.SortedFunc(maps.Values(e.attempts), func(a, b *attempt) int { return a.ID - b.ID })
+}
+
+// record applies an event, and hands it to the driver.
+func (e *Engine) record(happened event.Event) {
+	r := event.Record{Time: e.now, Event: happened}
+	if err := e.sweep.Apply(r); err != nil {
+		panic(err) // the keepers end their trees when the runner dies
+	}
+	e.records = append(e.records, r)
+}
+
+func (e *Engine) do(effect Effect) { e.effects = append(e.effects, effect) }
+
+func (e *Engine) notice(format string, args ...any) {
+	e.record(&event.Noticed{Text: fmt.Sprintf(format, args...)})
+}
+
+// isNews reports whether a topic comes up for the first time in this run.
+func (e *Engine) isNews(topic string) bool {
+	said := e.said[topic]
+	e.said[topic] = true
+	return !said
+}
+
+// doubt records a doubt, unless the sweep has it already.
+func (e *Engine) doubt(text string) {
+	if !slices.Contains(e.sweep.Doubts, text) {
+		e.record(&event.Doubted{Text: text})
+	}
+}
+
+func of(t *state.Trial) event.Of { return event.Of{Trial: t.ID} }

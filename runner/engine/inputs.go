@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"syscall"
+
+	"sweeptui/runner/backend"
+	"sweeptui/runner/control"
+	"sweeptui/runner/logs"
+	"sweeptui/runner/store/event"
+	"sweeptui/sched/search"
+)
+
+// Input is something that has happened. It is one of the types below.
+type Input interface{ input() }
+
+// Begin is a run's first input. The driver fills in what identifies the runner.
+type Begin struct{ Began event.Began }
+
+// TakeOver is the second, and nothing starts before it. The driver must have
+// ended any process that an earlier runner left.
+type TakeOver struct {
+	// Found lists the active trials whose jobs still run, or have exited by themselves.
+	Found []int
+	// First, if not nil, is obeyed before anything starts.
+	First *Request
+}
+
+// Tick says that time has passed. It comes at least once a second.
+type Tick struct{}
+
+// Signal stops the run. A second one skips the grace.
+type Signal struct{ syscall.Signal }
+
+// Request is a user's wish. A Reply with the same Call answers it.
+type Request struct {
+	Call int
+	control.Request
+}
+
+// Replan is a request to go on with an edited sweep file, already checked.
+type Replan struct {
+	Call int
+	Plan Plan
+}
+
+// Update is the backend's news of a job.
+type Update struct{ backend.Update }
+
+// Notice is something that the driver wants a person to know.
+type Notice struct{ Text string }
+
+// Doubt is the same, for something that the results must carry too.
+type Doubt struct{ Text string }
+
+// Broke says that the run cannot go on. With Void, what the running trials have
+// done cannot be trusted either.
+type Broke struct {
+	Err  error
+	Void bool
+}
+
+// SetupEnded answers RunSetup.
+type SetupEnded struct{ Err error }
+
+// Proposed answers Ask.
+type Proposed struct {
+	question  *question
+	Proposals []search.Proposal
+	// Refusal says why there are no more.
+	Refusal error
+}
+
+// Ref names one attempt of one trial. No two have the same Lease.
+type Ref struct{ Trial, Lease int }
+
+// answer is an input about one attempt.
+type answer interface {
+	Input
+	ref() Ref
+}
+
+// Delayed says why a Prepare or a Reclaim has no answer yet.
+type Delayed struct {
+	Ref
+	Reason string
+}
+
+// Prepared answers Prepare, with the event that would launch the attempt. If it
+// has none, either the trial cannot start, as Failure says, or no trial can.
+type Prepared struct {
+	Ref
+	Launched *event.Launched
+	Failure  string
+	Err      error
+}
+
+// Refused says that a Launch started nothing.
+type Refused struct {
+	Ref
+	Err error
+}
+
+// Reclaimed answers Reclaim.
+type Reclaimed struct{ Ref }
+
+// Read is what an attempt has written. The last batch answers Drain.
+type Read struct {
+	Ref
+	logs.Batch
+}
+
+// Looked answers Look. Cause is set if the logs end with a known reason to hang.
+type Looked struct {
+	Ref
+	Grew  bool
+	Cause string
+}
+
+// Examined answers Examine. With Behind, reports may be waiting to be read.
+type Examined struct {
+	Ref
+	Summary, Cause string
+	Behind         bool
+}
+
+// Diagnosed answers Diagnose.
+type Diagnosed struct {
+	Ref
+	Outcome event.Outcome
+}
+
+func (Begin) input()      {}
+func (TakeOver) input()   {}
+func (Tick) input()       {}
+func (Signal) input()     {}
+func (Request) input()    {}
+func (Replan) input()     {}
+func (Update) input()     {}
+func (Notice) input()     {}
+func (Doubt) input()      {}
+func (Broke) input()      {}
+func (SetupEnded) input() {}
+func (Proposed) input()   {}
+func (Ref) input()        {}
+
+func (r Ref) ref() Ref { return r }
