@@ -4,6 +4,18 @@ package sched
 type Scoring struct {
 	// Best scores a trial by its best windowed value instead of its latest.
 	Best bool `json:"best,omitempty"`
+	// Statistic is metric.score. It is empty if the sweep file leaves it out.
+	Statistic Statistic `json:"score,omitempty"`
+	// Target is metric.target, or nil.
+	Target *float64 `json:"target,omitempty"`
+	// Show names the numbers that are given beside the score.
+	Show []string `json:"show,omitempty"`
+	// Require holds the limits that a winner must keep.
+	Require []Requirement `json:"require,omitempty"`
+	// Objectives are those beyond the metric.
+	Objectives []Objective `json:"objectives,omitempty"`
+	// Compare is search.compare, the parameter whose values each have a search of their own.
+	Compare string `json:"compare,omitempty"`
 	// Share, if above 0, is the window as a share of a trial's steps so far.
 	Share float64 `json:"share,omitempty"`
 	// Across names the parameters that are not tuned. Each combination of their
@@ -11,6 +23,35 @@ type Scoring struct {
 	Across    []string  `json:"across,omitempty"`
 	Tasks     int       `json:"tasks,omitempty"`
 	Aggregate Aggregate `json:"aggregate,omitempty"`
+}
+
+// Statistic is what a curve is reduced to.
+type Statistic string
+
+// The statistics, as the sweep file spells them.
+const (
+	Last  Statistic = "last"
+	Best  Statistic = "best"
+	Area  Statistic = "mean"
+	Reach Statistic = "reach"
+	Rate  Statistic = "rate"
+)
+
+// Seconds names a trial's own running time, as a step or as a number.
+const Seconds = "@seconds"
+
+// Objective is a further number to optimize.
+type Objective struct {
+	Name string `json:"name"`
+	Mode Mode   `json:"mode"`
+}
+
+// Requirement is a limit on a number, such as "latency_ms < 10".
+type Requirement struct {
+	Name string `json:"name"`
+	// Operator is one of <, <=, > and >=.
+	Operator string  `json:"operator"`
+	Limit    float64 `json:"limit"`
 }
 
 // Aggregate is how a configuration's scores on several tasks become one.
@@ -21,6 +62,7 @@ const (
 	Mean       Aggregate = "mean"
 	Normalized Aggregate = "normalized"
 	Worst      Aggregate = "worst"
+	IQM        Aggregate = "iqm"
 )
 
 // AdaptiveShare is the window of a sweep that sets none, once its curves prove

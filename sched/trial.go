@@ -37,6 +37,16 @@ type Trial struct {
 	WaitsAt float64
 	// Checkpoint is the step to which the trial's last segment trained, or 0.
 	Checkpoint float64
+	// Group counts the values of search.compare from 0.
+	Group int
+	// Seconds is the time for which the trial has run.
+	Seconds float64
+	// Further holds the trial's gains on Scoring.Objectives as of its score, with
+	// NaN for one that it has not printed. The slice is never changed in place.
+	Further []float64
+	// Violation is 0 unless the trial's numbers break Scoring.Require, and grows
+	// with how far they do, as a share of each limit.
+	Violation float64
 	Curve
 }
 
