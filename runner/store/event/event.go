@@ -17,7 +17,7 @@ import (
 // which format it goes on in, and an earlier release refuses from there on.
 const (
 	Format       = 1
-	NewestFormat = 2
+	NewestFormat = 3
 )
 
 // Event is a pointer to one of the types below.
