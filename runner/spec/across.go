@@ -14,9 +14,11 @@ const maxTasks = 10_000
 func (l *loader) readAcross(t *table) {
 	scoring := &l.Search.Scoring
 	names, before := t.texts("across"), len(t.doc.mistakes)
-	aggregate := oneOf(t, "aggregate", sched.Mean, sched.Mean, sched.Normalized, sched.Worst)
+	aggregate := oneOf(t, "aggregate", sched.Mean, sched.Mean, sched.Normalized, sched.Worst, sched.IQM)
 	if len(names) == 0 {
-		if n := t.get("aggregate"); n != nil {
+		if aggregate == sched.IQM { // which is over seeds too
+			scoring.Aggregate = aggregate
+		} else if n := t.get("aggregate"); n != nil {
 			n.warn("search.aggregate does nothing without search.across")
 		}
 		return
@@ -49,6 +51,26 @@ func (l *loader) checkAcross(n *node, name string) {
 		n.fail("search.across names %s, which depends on other parameters; give it a plain list of values", name)
 	case l.Search.Space[i].Len() == 0:
 		n.fail("search.across names %s, whose values cannot be listed; give it a list, such as [0, 1, 2]", name)
+	}
+}
+
+func (l *loader) readCompare(t *table) {
+	name := t.text("compare", "")
+	if name == "" {
+		return
+	}
+	n, i := t.get("compare"), slices.Index(l.names, name)
+	switch {
+	case i < 0:
+		n.fail("search.compare names %q, which is not a parameter; %s", name, text.Suggest(name, l.names))
+	case l.Metric.Name == "":
+		n.fail("search.compare needs a metric to compare by; add [metric]")
+	case len(l.Search.Space[i].DependsOn()) > 0 || l.Search.Space[i].Len() < 2:
+		n.fail(`search.compare names %s, which must be a plain list of two or more values, such as ["ppo", "sac"]`, name)
+	case l.DependsOnTask(name):
+		n.fail("%s is in both search.compare and search.across; keep it in one", name)
+	default:
+		l.Search.Compare, l.Search.Scoring.Compare = name, name
 	}
 }
 

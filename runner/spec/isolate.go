@@ -8,10 +8,13 @@ import (
 	"sweeptui/sched/space"
 )
 
-// Isolate says what a trial has to itself within Dir. The zero value is nothing.
+// Isolate says what a trial has to itself within Dir. In the zero value
+// the file does not say, and the sweep decides.
 type Isolate struct {
 	// On is set by both isolate = true and a list of paths.
 	On bool
+	// Off is set by isolate = false.
+	Off bool
 	// Paths are clean, relative to Dir and inside it. There are none for true.
 	Paths []string
 }
@@ -37,6 +40,7 @@ func (l *loader) readIsolate() {
 	default:
 		n.mustBe(`true, false or a list of paths, such as ["outputs"]`)
 	}
+	l.Isolate.Off = !l.Isolate.On
 }
 
 // warnOfEscapes speaks of paths in the command that an isolated trial would

@@ -30,7 +30,7 @@ func (l *loader) readMetric() {
 	l.Metric = Metric{Name: t.text("name", ""), Step: t.text("step", ""), Line: t.text("line", "")}
 	l.Rules.Mode = oneOf(t, "mode", sched.Max, sched.Max, sched.Min)
 	l.readWindow(t)
-	l.Search.Scoring.Best = oneOf(t, "score", "last", "last", "best") == "best"
+	l.readScoring(t)
 	if pattern := t.text("pattern", ""); pattern != "" {
 		var err error
 		l.Metric.Pattern, err = regexp.Compile(pattern)
@@ -49,6 +49,8 @@ func (l *loader) readMetric() {
 	case t.get("name") == nil:
 		l.Metric.Name = "?" // spares the mistakes that would follow from this one
 		t.at.fail(`[metric] has no name; add name = "..." as the script prints it`)
+	case t.get("mode") == nil && (l.Search.Scoring.Statistic == sched.Reach || l.Search.Scoring.Statistic == sched.Rate):
+		l.Rules.Mode = logs.LikelyMode(l.Metric.Name)
 	case t.get("mode") == nil:
 		l.Rules.Mode = logs.LikelyMode(l.Metric.Name)
 		t.at.warn(`[metric] has no mode; taking mode = %q from its name`, l.Rules.Mode)

@@ -21,8 +21,12 @@ type Resources struct {
 	Knobs []Knob
 	// Params are the parameters that any knob depends on.
 	Params []string
-	// DeclaresCPUs and DeclaresGPUs say whether the file speaks of them at all.
+	// DeclaresCPUs and DeclaresGPUs say whether the file gives an amount, even 0.
 	DeclaresCPUs, DeclaresGPUs bool
+	// AutoCPU and AutoGPU say that it gives "auto". Demand then has 1 CPU, or no GPU.
+	AutoCPU, AutoGPU bool
+	// NoPin is set by pin = false.
+	NoPin bool
 	// RayVersion is 0 unless the bundles are RLlib's.
 	RayVersion rllib.Version
 
@@ -118,6 +122,12 @@ func (l *loader) readResources() {
 	r := &l.Resources
 	r.where = Mistake{File: l.File, Line: t.at.line()}
 	r.strategy = oneOf(t, "strategy", resources.Pack, resources.Pack, resources.Spread, resources.StrictPack, resources.StrictSpread)
+	if n := t.get("pin"); n != nil && n.value().Kind() != space.KindBool {
+		n.mustBe("true or false")
+	} else if n != nil {
+		r.NoPin = !n.value().True()
+	}
+	r.AutoCPU, r.AutoGPU = t.get("cpu").says("auto"), t.get("gpu").says("auto")
 	bundles, ray := t.section("bundles"), t.section("rllib")
 	whole := cmp.Or(t.get("cpu"), t.get("gpu"), t.get("memory")) != nil
 	if whole && bundles.present() || ray.present() && (whole || bundles.present()) {
@@ -165,6 +175,12 @@ func (l *loader) readBundle(t *table, name, prefix string, count *node) bundleKn
 	r := &l.Resources
 	b := bundleKnobs{name: name, first: len(r.Knobs)}
 	cpu, gpu := t.get("cpu"), t.get("gpu")
+	if r.AutoCPU {
+		cpu = nil
+	}
+	if r.AutoGPU {
+		gpu = nil
+	}
 	r.DeclaresCPUs, r.DeclaresGPUs = r.DeclaresCPUs || cpu != nil, r.DeclaresGPUs || gpu != nil
 	l.addKnob(count, Knob{Key: prefix + ".count", Unit: Count, Literal: 1})
 	l.addKnob(cpu, Knob{Key: prefix + ".cpu", Unit: CPUs, Literal: 1})

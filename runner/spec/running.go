@@ -14,12 +14,25 @@ func (l *loader) readLimits() {
 	l.Limits = Limits{
 		MaxConcurrent: t.integer("max_concurrent", 0, 1, MaxTrials),
 		Timeout:       t.duration("timeout", 0),
-		Stall:         t.duration("stall", 0),
 		Budget:        t.duration("budget", 0),
 		Finish:        t.duration("finish", time.Minute),
 		KillGrace:     t.duration("kill_grace", 5*time.Second),
 		Retries:       t.integer("retries", 0, 0, 1000),
 		FailFast:      t.integer("fail_fast", 5, 0, MaxTrials),
+		Patience:      t.integer("patience", 0, 1, MaxTrials),
+		HasFinish:     t.get("finish") != nil,
+	}
+	if n := t.get("stall"); n != nil {
+		if !n.says("none") {
+			l.Limits.Stall = t.duration("stall", 0)
+		}
+		l.Limits.NoStall = l.Limits.Stall == 0
+	}
+	l.Keep = l.top.integer("keep", 0, 1, MaxTrials)
+	for _, n := range []*node{t.get("patience"), l.top.get("keep")} {
+		if n != nil && l.Metric.Name == "" {
+			n.fail("%s needs a metric to tell the best configurations by; add [metric]", n.name())
+		}
 	}
 }
 

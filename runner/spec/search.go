@@ -19,6 +19,7 @@ func (l *loader) readSearch() {
 	l.FirstRepeat = t.integer("first_repeat", 1, 1, math.MaxInt32)
 	s.Confirm = t.integer("confirm", search.Adaptive, 0, MaxTrials)
 	l.readAcross(t)
+	l.readCompare(t)
 	s.Algorithm = oneOf(t, "algorithm", l.defaultAlgorithm(), search.Grid, search.Random, search.TPE, search.GP)
 	if l.Metric.Name == "" {
 		if s.Confirm > 0 {

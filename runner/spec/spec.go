@@ -42,6 +42,8 @@ type Sweep struct {
 	// Adapter is empty unless the script was written for another tool.
 	Adapter Adapter
 	Isolate Isolate
+	// Keep is the number of best configurations whose files are kept, or 0 for all.
+	Keep int
 	// Config is nil without [config].
 	Config *Config
 
@@ -91,13 +93,19 @@ type Variable struct {
 	Value *command.Template
 }
 
-// Limits bound a sweep and its trials. Zero means none, except for Finish and
-// KillGrace.
+// Limits bound a sweep and its trials. Zero means that the file sets none,
+// except for Finish and KillGrace.
 type Limits struct {
 	MaxConcurrent          int
 	Timeout, Stall, Budget time.Duration
 	Finish, KillGrace      time.Duration
 	Retries, FailFast      int
+	// Patience is the number of configurations without a gain that ends the sweep.
+	Patience int
+	// NoStall says that no trial is ever to be ended as hung.
+	NoStall bool
+	// HasFinish says that the file sets Finish, which may be 0.
+	HasFinish bool
 }
 
 // Slurm holds what is passed on to sbatch.

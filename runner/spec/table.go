@@ -95,6 +95,15 @@ func (d *document) remedyFor(key string, in *table) string {
 	return text.Suggest(key, in.asked)
 }
 
+// says reports whether the node holds this word, in any letter case.
+func (n *node) says(word string) bool {
+	if n == nil {
+		return false
+	}
+	s, _ := n.raw.(string)
+	return fold(s) == word
+}
+
 func (n *node) mustBe(what string) {
 	n.fail("%s must be %s, not %s", n.name(), what, text.Shorten(n.value().JSON(), 60))
 }
