@@ -263,7 +263,7 @@ func (e *Engine) create(created *event.Created) *state.Trial {
 	created.Trial, created.Config, created.Seed = id, id, file.Search.Seed+int64(id)
 	created.Params, created.Task = slices.Clone(created.Params), e.planner.settings.TaskOf(created.Params)
 	// Members of a population have histories of their own, whatever their parameters.
-	if e.sweep.Schedule.Type != sched.PBT {
+	if !e.sweep.Schedule.Traits().Forks {
 		created.Config = cmp.Or(e.planner.configs[e.planner.keyOf(created.Params)], id)
 	}
 	if asha := e.sweep.Rules.ASHA; asha != nil && asha.Brackets > 1 {

@@ -21,7 +21,7 @@ const (
 // schedule carries out what the scheduler wants done, and reports whether that
 // was anything.
 func (e *Engine) schedule() bool {
-	if !e.sweep.Schedule.Suspends() {
+	if !e.sweep.Schedule.Traits().Waits {
 		return false
 	}
 	actions := e.scheduler.Decide(e.situation())
@@ -127,7 +127,7 @@ func (e *Engine) promote(t *state.Trial, toEnd bool) {
 // drop prunes a trial that waits.
 func (e *Engine) drop(t *state.Trial, why string) {
 	place := "rung"
-	if e.sweep.Schedule.Type == sched.PBT {
+	if e.sweep.Schedule.Traits().Forks {
 		place = "step"
 	}
 	pruned := event.Outcome{Status: event.StatusPruned, Detail: fmt.Sprintf("at %s %s: %s", place, text.Number(t.WaitsAt), why)}
