@@ -23,7 +23,8 @@ type Resources struct {
 	Params []string
 	// DeclaresCPUs and DeclaresGPUs say whether the file gives an amount, even 0.
 	DeclaresCPUs, DeclaresGPUs bool
-	// AutoCPU and AutoGPU say that it gives "auto". Demand then has 1 CPU, or no GPU.
+	// AutoCPU and AutoGPU say that it gives "auto", which an unset gpu means too,
+	// except with bundles or rllib. Demand then has 1 CPU, or no GPU.
 	AutoCPU, AutoGPU bool
 	// NoPin is set by pin = false.
 	NoPin bool
@@ -139,6 +140,7 @@ func (l *loader) readResources() {
 		parts = append(parts, l.readBundle(bundle, n.key(), n.key(), bundle.get("count")))
 	}
 	if len(parts) == 0 && !ray.present() {
+		r.AutoGPU = r.AutoGPU || t.get("gpu") == nil
 		parts = append(parts, l.readBundle(t, "trial", "resources", nil))
 	}
 	r.DeclaresCPUs = r.DeclaresCPUs || bundles.present()
