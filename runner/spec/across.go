@@ -70,7 +70,7 @@ func (l *loader) readCompare(t *table) {
 	case l.DependsOnTask(name):
 		n.fail("%s is in both search.compare and search.across; keep it in one", name)
 	default:
-		l.Search.Compare, l.Search.Scoring.Compare = name, name
+		l.Search.Scoring.Compare = name
 	}
 }
 
