@@ -30,9 +30,9 @@ func (c *scene) curveOf(t *state.Trial, raw bool) []chart.Point {
 // lineOf is a trial's curve after those of the trials whose checkpoints it went on from.
 func (c *scene) lineOf(t *state.Trial) []chart.Point {
 	var line []chart.Point
-	for _, heir := range c.Lineage(t) {
-		line = slices.DeleteFunc(line, func(p chart.Point) bool { return p.X > heir.ForkedAt })
-		line = append(line, c.curveOf(heir, c.raw)...)
+	for _, trial := range c.Lineage(t) {
+		line = slices.DeleteFunc(line, func(p chart.Point) bool { return p.X > trial.ForkedAt })
+		line = append(line, c.curveOf(trial, c.raw)...)
 	}
 	return line
 }

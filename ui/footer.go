@@ -12,11 +12,11 @@ import (
 	"sweeptui/text"
 )
 
-// footer is the last lines: a form, a question, an input, or the keys that apply.
+// footer is the last lines: a form, a question, a prompt, or the keys that apply.
 // Messages go above those, so that they never hide them.
 type footer struct {
 	question *question
-	input    *input
+	prompt   *prompt
 	form     *form
 	// The news comes from the journal, and the answer from the user's last key.
 	// They arrive in either order, so neither may replace the other.
@@ -73,12 +73,8 @@ func (s *screen) drawFooter(width, most int) []string {
 		return f.form.draw(&s.scene, width, most)
 	case f.question != nil:
 		return f.question.draw(&s.scene, width, most)
-	case f.input != nil:
-		line := lastOf(f.input.label+" /"+f.input.text+"▏", width) + s.faint.Render("  enter: keep  esc: clear")
-		if f.input.mistake != nil {
-			return append(paragraph(s.warning, text.Clean(f.input.mistake.Error()), width, 2), line)
-		}
-		return []string{line}
+	case f.prompt != nil:
+		return f.prompt.draw(&s.scene, width)
 	}
 	answer := s.footer.answer.draw(&s.scene, width, most-1)
 	news := s.footer.news.draw(&s.scene, width, most-1-len(answer))

@@ -24,7 +24,8 @@ type form struct {
 }
 
 type entry struct {
-	label, text, hint string
+	line
+	label, hint string
 	// edited is false while the text is the one offered, which typing replaces.
 	edited bool
 }
@@ -43,9 +44,10 @@ func (s *screen) fillIn(key tea.KeyMsg) tea.Cmd {
 		f.at = (f.at + len(f.entries) - 1) % len(f.entries)
 	default:
 		if !e.edited && len(key.Runes) > 0 {
-			e.text = ""
+			e.Reset()
 		}
-		e.text, e.edited = edited(e.text, key), true
+		e.edit(key)
+		e.edited = true
 	}
 	return nil
 }
@@ -96,14 +98,13 @@ func (f *form) draw(c *scene, width, most int) []string {
 
 func (e entry) draw(c *scene, inHand bool, labelWidth, width int) string {
 	const valueWidth = 14
-	margin, value := "  ", text.Clean(e.text)
+	margin, value := "  ", e.Value()
 	if inHand {
-		margin, value = "> ", lastOf(value, width-labelWidth-5)
 		if !e.edited {
-			value = c.chosen.Render(value)
+			e.TextStyle = c.chosen
 		}
-		value += "▏"
+		margin, value = "> ", e.line.draw(min(ansi.StringWidth(value)+1, width-labelWidth-4))
 	}
-	line := margin + c.accent.Render(fit(shortName(e.label, labelWidth), labelWidth)) + "  " + value
-	return strings.TrimRight(line+spaces(valueWidth-ansi.StringWidth(value))+"  "+c.faint.Render(e.hint), " ")
+	row := margin + c.accent.Render(fit(shortName(e.label, labelWidth), labelWidth)) + "  " + value
+	return strings.TrimRight(row+spaces(valueWidth-ansi.StringWidth(value))+"  "+c.faint.Render(e.hint), " ")
 }

@@ -5,17 +5,15 @@ import (
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
-
-	"sweeptui/text"
 )
 
-// press gives a key to whatever has the focus: a form, the input, a question, or the screen.
+// press gives a key to whatever has the focus: a form, the prompt, a question, or the screen.
 func (s *screen) press(key tea.KeyMsg) tea.Cmd {
 	switch {
 	case s.footer.form != nil:
 		return s.fillIn(key)
-	case s.footer.input != nil:
-		s.typeKey(key)
+	case s.footer.prompt != nil:
+		s.typeIntoPrompt(key)
 		return nil
 	case key.Paste:
 		return nil
@@ -126,63 +124,6 @@ func (s *screen) setFilter(filter string) {
 	l := s.table()
 	l.filter, l.parked = filter, false
 	s.reselect()
-}
-
-// input is a line being typed.
-type input struct {
-	label, text string
-	// changed is told of every edit, and returns what is wrong with the text.
-	changed func(text string) error
-	mistake error
-}
-
-func (s *screen) startTyping() {
-	s.help = false
-	switch l := s.table(); {
-	case s.focus == logPane:
-		s.held = true
-		s.footer.input = &input{label: "search", changed: func(query string) error {
-			s.log.query, s.log.back = query, [2]int{}
-			s.log.search(1, 0)
-			return nil
-		}}
-	case l != nil:
-		s.footer.input = &input{label: "filter, as in: pruned lr>0.01", text: l.filter, changed: func(filter string) error {
-			s.setFilter(filter)
-			return l.mistake
-		}}
-	}
-}
-
-func (s *screen) typeKey(key tea.KeyMsg) {
-	in := s.footer.input
-	switch key.Type {
-	case tea.KeyEnter:
-		// A filter with a mistake is not kept, or it would seem to have been applied.
-		if in.mistake == nil {
-			s.footer.input = nil
-		}
-		return
-	case tea.KeyEsc, tea.KeyCtrlC:
-		s.footer.input, in.text = nil, ""
-	default:
-		in.text = edited(in.text, key)
-	}
-	in.mistake = in.changed(in.text)
-}
-
-// edited returns a line after one more key.
-func edited(line string, key tea.KeyMsg) string {
-	const longest = 2000
-	switch runes := []rune(line); key.Type {
-	case tea.KeyCtrlU:
-		return ""
-	case tea.KeyCtrlW:
-		return line[:strings.LastIndexByte(strings.TrimRight(line, " "), ' ')+1]
-	case tea.KeyBackspace, tea.KeyCtrlH:
-		return string(runes[:max(len(runes)-1, 0)])
-	}
-	return text.Shorten(line+text.Clean(string(key.Runes)), longest)
 }
 
 func (s *screen) searchLog(way, skip int) {

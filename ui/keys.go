@@ -110,7 +110,7 @@ func lookingKeys() []binding {
 			hinted("left", func(s *screen) bool { return s.inTable() && s.table().shift > 0 }),
 		onTable("l shift+right", "scroll the columns right", func(_ *screen, l *table) { l.scrollSideways(1) }).
 			hinted("more columns", func(s *screen) bool { return s.inTable() && s.table().beyond > 0 }),
-		on("/", "filter the rows; in the log, search", (*screen).startTyping).
+		on("/", "filter the rows; in the log, search", (*screen).openPrompt).
 			hinted("filter", (*screen).inTable).hinted("search", func(s *screen) bool { return s.focus == logPane }),
 		on("n", "find the match above in the log", func(s *screen) { s.searchLog(1, 1) }).hinted("above", searching),
 		on("N", "find the match below in the log", func(s *screen) { s.searchLog(-1, 1) }).hinted("below", searching),

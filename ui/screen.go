@@ -42,12 +42,6 @@ func Run(view *state.View, steer Steer) (interrupted bool, err error) {
 	return s.interrupted, cmp.Or(err, s.broken, view.Refresh(nil))
 }
 
-// Show is Run for a caller that neither steers nor asks how the user left.
-func Show(view *state.View) error {
-	_, err := Run(view, nil)
-	return err
-}
-
 // screen is the Bubble Tea model.
 type screen struct {
 	scene

@@ -55,9 +55,9 @@ func (s *screen) askToAdd() {
 		if p.Derived || p.Across {
 			continue
 		}
-		e := entry{label: p.Name, hint: "inactive there"}
+		e := entry{line: s.newLine(""), label: p.Name, hint: "inactive there"}
 		if value, active := from.Point.Get(p.Name); active {
-			e.text, e.hint = value.String(), ""
+			e.line, e.hint = s.newLine(value.String()), ""
 		}
 		if len(p.Bounds) == 2 {
 			e.hint = strings.TrimPrefix(e.hint+"; "+text.Number(p.Bounds[0])+" to "+text.Number(p.Bounds[1]), "; ")
@@ -77,7 +77,7 @@ func addRequest(from int) func([]entry) (control.Request, error) {
 	return func(entries []entry) (control.Request, error) {
 		request := control.Request{Action: control.Add, Trials: []int{from}}
 		for _, e := range entries {
-			if typed := strings.TrimSpace(e.text); e.edited && typed != "" {
+			if typed := strings.TrimSpace(e.Value()); e.edited && typed != "" {
 				request.Params = append(request.Params, e.label+"="+typed)
 			} else if e.edited {
 				return request, fmt.Errorf("%s needs a value", e.label)
@@ -92,14 +92,14 @@ func addRequest(from int) func([]entry) (control.Request, error) {
 
 func (s *screen) askToExtend() {
 	s.footer.form = &form{title: "Add trials or time." + s.restartNote(), request: extendRequest, entries: []entry{
-		{label: "more trials", hint: "such as 20"},
-		{label: "more time", hint: "such as 30m or 2h"},
+		{line: s.newLine(""), label: "more trials", hint: "such as 20"},
+		{line: s.newLine(""), label: "more time", hint: "such as 30m or 2h"},
 	}}
 }
 
 func extendRequest(entries []entry) (control.Request, error) {
 	request := control.Request{Action: control.Extend}
-	trials, length := strings.TrimSpace(entries[0].text), strings.TrimSpace(entries[1].text)
+	trials, length := strings.TrimSpace(entries[0].Value()), strings.TrimSpace(entries[1].Value())
 	if trials == "" && length == "" {
 		return request, errors.New("give a number of trials, a length of time, or both")
 	}

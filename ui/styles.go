@@ -86,11 +86,3 @@ func wrapAtSpaces(text string, width int) (lines []string) {
 	}
 	return lines
 }
-
-// lastOf cuts a line from the front, so that its end stays in view.
-func lastOf(line string, width int) string {
-	if excess := ansi.StringWidth(line) - width; excess > 0 {
-		return ansi.TruncateLeft(line, excess+2, "…")
-	}
-	return line
-}

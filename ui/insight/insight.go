@@ -62,7 +62,7 @@ type Evidence struct {
 
 // Gather copies the evidence from a sweep and its standings.
 func Gather(sweep *state.Sweep, standings []*sched.Standing) Evidence {
-	e := Evidence{mode: sweep.Rules.Mode, planned: plannedConfigs(sweep), bred: sweep.Schedule.Type == sched.PBT, noise: seedNoise(standings), configs: make([]Config, 0, len(standings))}
+	e := Evidence{mode: sweep.Rules.Mode, planned: plannedConfigs(sweep), bred: sweep.Schedule.Traits().Forks, noise: seedNoise(standings), configs: make([]Config, 0, len(standings))}
 	for _, p := range sweep.Params {
 		if p.Varies && !p.Derived && !p.Across {
 			e.params = append(e.params, p)

@@ -1,19 +1,27 @@
-// Package quiet keeps Bubble Tea from querying the terminal as it initialises,
-// which takes five seconds on one that does not answer. It imports only
-// syscall, so that it is initialised first, and hides TERM until Restore.
+// Package quiet keeps two libraries from doing slow work as they initialise,
+// which every command and every trial's keeper would wait for. Bubble Tea
+// queries the terminal, which takes five seconds if it does not answer, and the
+// clipboard under the text input searches PATH for five programs.
+//
+// It imports only syscall, so that it is initialised before them, and hides TERM
+// and PATH until Restore.
 package quiet
 
 import "syscall"
 
-var term, wasSet = syscall.Getenv("TERM")
+var term, path = hide("TERM", "dumb"), hide("PATH", "")
 
-func init() { _ = syscall.Setenv("TERM", "dumb") }
-
-// Restore puts TERM back as it was.
+// Restore puts the environment back as it was.
 func Restore() {
+	term()
+	path()
+}
+
+func hide(name, behind string) (restore func()) {
+	value, wasSet := syscall.Getenv(name)
+	_ = syscall.Setenv(name, behind) // only a malformed name fails
 	if wasSet {
-		_ = syscall.Setenv("TERM", term)
-	} else {
-		_ = syscall.Unsetenv("TERM")
+		return func() { _ = syscall.Setenv(name, value) }
 	}
+	return func() { _ = syscall.Unsetenv(name) }
 }

@@ -7,7 +7,6 @@ import (
 
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
-	"sweeptui/sched"
 	"sweeptui/text"
 )
 
@@ -25,7 +24,7 @@ func savings(sweep *state.Sweep) string {
 	}
 	pruned := sweep.Counts[event.StatusPruned]
 	switch {
-	case sweep.Schedule.Type == sched.PBT:
+	case sweep.Schedule.Traits().Forks:
 		return fmt.Sprintf("PBT saves no time: a copy of a better trial takes the place of each one that is stopped. All trials together took %s.", text.Duration(spent))
 	case pruned == 0:
 		return fmt.Sprintf("No trial was stopped early. All trials together took %s.", text.Duration(spent))
