@@ -222,7 +222,7 @@ func (r *Runner) notice(text string) { r.step(engine.Notice{Text: text}) }
 func (r *Runner) finish() event.Finished {
 	last := *r.last
 	for _, doubt := range r.workspace.Overwritten() {
-		r.step(engine.Doubt{Text: doubt})
+		r.step(engine.Warning{Text: doubt})
 	}
 	if moved, found := r.anchor.Find(); found {
 		r.folder = moved

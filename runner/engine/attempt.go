@@ -79,7 +79,7 @@ func (e *Engine) launch(a *attempt, in Prepared) {
 		e.streak.ended(a.ID, event.StatusFailed, e.plan.Sweep.Limits.FailFast)
 	default:
 		a.launched = true
-		delete(e.heirs, a.ID)
+		delete(e.parents, a.ID)
 		e.record(in.Launched)
 		e.do(Launch{a.ref()})
 	}
@@ -180,16 +180,45 @@ func (e *Engine) overrule(a *attempt, outcome event.Outcome) {
 	e.enforce(a)
 }
 
-// enforce acts on a verdict. A complete trial gets time to save its model.
+// enforce acts on a verdict. A complete trial may test and save its model.
 func (e *Engine) enforce(a *attempt) {
 	a.decidedAt, a.finalStep = e.clock.awake, a.Last.Step
 	e.noteWait(a.Trial)
 	switch limits := e.plan.Sweep.Limits; {
-	case a.Attempt.Verdict.Status != event.StatusCompleted || limits.Finish == 0:
+	case !a.isFinishing():
 		e.stop(a, limits.KillGrace)
+	case limits.HasFinish && limits.Finish == 0:
+		e.cutShort(a, "limits.finish is 0")
 	case a.Phase == state.Frozen:
 		e.wake(a.Trial)
 	}
+}
+
+// leftToFinish is the verdict at a trial's last step.
+var leftToFinish = event.Outcome{Status: event.StatusCompleted}
+
+// isFinishing reports whether an attempt is past its last step, and left to come to its own end.
+func (a *attempt) isFinishing() bool {
+	verdict := a.Attempt.Verdict
+	return verdict != nil && *verdict == leftToFinish
+}
+
+// cutShort ends an attempt that has its verdict. If it is complete, its detail says why it could not finish.
+func (e *Engine) cutShort(a *attempt, why string) {
+	if a.isFinishing() {
+		e.noteCut(a, why)
+	}
+	e.stop(a, e.plan.Sweep.Limits.KillGrace)
+}
+
+func (e *Engine) noteCut(a *attempt, why string) {
+	if a.ended == nil {
+		e.record(&event.Decided{Of: of(a.Trial), Outcome: endedAfterLastStep(why)})
+	}
+}
+
+func endedAfterLastStep(why string) event.Outcome {
+	return event.Outcome{Status: event.StatusCompleted, Detail: "ended after its last step: " + why}
 }
 
 // stop has an attempt's tree ended. Only a grace of zero adds to an earlier stop.

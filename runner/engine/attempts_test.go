@@ -91,7 +91,7 @@ func prepared(t *testing.T, file string) (*manual, engine.Prepare) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m.engine = engine.New(engine.Plan{Sweep: sweep, Report: report}, m.Sweep)
+	m.engine = engine.New(engine.Config{Sweep: sweep, Report: report}, m.Sweep)
 	m.step(engine.Begin{}, engine.TakeOver{})
 	m.step(latest[engine.Ask](m).Answer())
 	return m, latest[engine.Prepare](m)

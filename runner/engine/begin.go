@@ -34,7 +34,7 @@ func (e *Engine) takeOver(in TakeOver) {
 	for _, t := range e.sweep.Trials {
 		e.noteWait(t)
 		if t.Parent != 0 && t.Attempt.Number == 0 && t.Phase != state.Ended {
-			e.heirs[t.ID] = t.Parent
+			e.parents[t.ID] = t.Parent
 		}
 	}
 	e.requeueAll(e.plan.Failed)
@@ -102,7 +102,10 @@ func (e *Engine) adopt(t *state.Trial) {
 // closeAttempt ends an attempt that died with its runner.
 func (e *Engine) closeAttempt(t *state.Trial) {
 	switch verdict := t.Attempt.Verdict; {
-	case verdict != nil && !(t.Spared && verdict.Status == event.StatusPruned):
+	case isRepeat(verdict):
+		e.startAfresh(t, verdict.Detail)
+	// One that was left to finish may not have saved its model.
+	case verdict != nil && *verdict != leftToFinish && !(t.Spared && verdict.Status == event.StatusPruned):
 		e.endUnstarted(t, *verdict)
 	case t.WaitsAt > 0:
 		e.parkWithoutProcesses(t, nil)

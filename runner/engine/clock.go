@@ -10,13 +10,20 @@ type clock struct {
 	last    time.Time
 }
 
-func (c *clock) advance(now time.Time, suspended bool) {
+// advance returns how long the machine has slept since the last call, if it has.
+func (c *clock) advance(now time.Time, suspended bool) (slept time.Duration) {
 	const longestTick = 2 * time.Second
-	if passed := now.Sub(c.last); passed < longestTick {
+	passed := now.Sub(c.last)
+	if passed < longestTick {
 		c.awake += passed
 		if !suspended {
 			c.working += passed
 		}
 	}
+	// The monotonic clock stands still during a sleep, and Round(0) leaves it out.
+	if missed := now.Round(0).Sub(c.last.Round(0)) - passed; missed >= longestTick {
+		slept = missed
+	}
 	c.last = now
+	return slept
 }

@@ -17,7 +17,11 @@ func (e *Engine) settle(a *attempt) {
 	switch {
 	case e.isVoid():
 		e.conclude(a, event.Outcome{Status: event.StatusInterrupted, Detail: e.ending.Detail})
-	case verdict != nil && verdict.Status == event.StatusCompleted && exit.Code != 0 && !exit.Stopped:
+	case a.isFinishing() && a.ended.Cause != nil:
+		e.conclude(a, outcomeOf(*a.ended.Cause))
+	case a.isFinishing() && exit.Stopped && e.ending != nil:
+		e.conclude(a, event.Outcome{Status: event.StatusInterrupted, Detail: "the sweep was stopped after its last step, before it had finished"})
+	case a.isFinishing() && exit.Code != 0 && !exit.Stopped:
 		e.do(Diagnose{a.ref(), exit})
 	case verdict != nil:
 		e.conclude(a, *verdict)
@@ -27,16 +31,16 @@ func (e *Engine) settle(a *attempt) {
 		e.conclude(a, outcomeOf(*a.ended.Cause))
 	case exit.Stopped:
 		e.conclude(a, event.Failure(event.ReasonSignal, "its keeper process was told to end it"))
-	case !succeeded, e.sweep.Metric != "" && a.Reports == 0:
+	case !succeeded, e.sweep.Metric != "" && a.Reports == 0 && !e.hasLaterSegment(a):
 		e.do(Diagnose{a.ref(), exit})
 	default:
 		e.conclude(a, e.outcomeOfSuccess(a))
 	}
 }
 
+// outcomeOfSuccess is for an attempt that has exited with 0, and has no verdict.
 func (e *Engine) outcomeOfSuccess(a *attempt) event.Outcome {
 	until, silent := a.Attempt.Until, e.sweep.Metric != "" && a.Attempt.ReportedAt.IsZero()
-	stoppedItself := until > 0 && a.StopsShortOf(until)
 	// A script that finds its training done may rightly say nothing. After a
 	// failure, it may as well have refused a folder that was not empty.
 	end := e.planner.firstEnd
@@ -44,16 +48,20 @@ func (e *Engine) outcomeOfSuccess(a *attempt) event.Outcome {
 	switch {
 	case silent && until == 0 && mayBeDone:
 		return event.Outcome{Status: event.StatusCompleted, Detail: fmt.Sprintf("attempt %d had nothing more to report", a.Attempt.Number)}
-	// A segment may have nothing to report: it had saved before it was cut off, or its script has stopped for good.
-	case silent && (until == 0 || stoppedItself && a.Last.Step > a.Checkpoint):
+	case silent && until == 0:
 		return event.Failure(event.ReasonNoMetric, fmt.Sprintf("attempt %d exited without reporting %q; the score at step %s is from an earlier attempt, and does not count",
 			a.Attempt.Number, e.sweep.Metric, text.Number(a.Last.Step)))
-	case stoppedItself:
+	// A silent segment shows nothing: its script may evaluate only now and then.
+	case !silent && until > 0 && a.StopsShortOf(until):
 		return event.Outcome{Status: event.StatusCompleted, Detail: "it stopped by itself before step " + text.Number(until)}
-	case until > 0 && until < e.sweep.Rules.ASHA.MaxT:
+	case e.hasLaterSegment(a):
 		return event.Outcome{Status: event.StatusSuspended}
 	}
 	return event.Outcome{Status: event.StatusCompleted}
+}
+
+func (e *Engine) hasLaterSegment(a *attempt) bool {
+	return a.Attempt.Until > 0 && a.Attempt.Until < e.sweep.Rules.ASHA.MaxT
 }
 
 func outcomeOf(cause backend.Cause) event.Outcome {
@@ -80,10 +88,16 @@ func (e *Engine) conclude(a *attempt, outcome event.Outcome) {
 	}
 	t, retries := a.Trial, e.plan.Sweep.Limits.Retries
 	switch status := outcome.Status; {
+	case isRepeat(t.Attempt.Verdict):
+		e.startAfresh(t, t.Attempt.Verdict.Detail)
 	case status == event.StatusSuspended:
 		e.record(&event.Suspended{Of: of(t), At: t.Attempt.Until, Keeps: event.KeepsCheckpoint, Receipt: receipt,
 			Detail: "waits at step " + text.Number(t.Attempt.Until)})
-		e.streak.ended(t.ID, status, e.plan.Sweep.Limits.FailFast)
+		if t.Reports == 0 {
+			e.requeue(t, &event.Requeued{Of: of(t), Detail: "it has yet to report, so it goes on"})
+		} else {
+			e.streak.ended(t.ID, status, e.plan.Sweep.Limits.FailFast)
+		}
 	case status == event.StatusInterrupted && t.WaitsAt > 0:
 		e.parkWithoutProcesses(t, receipt)
 	case status == event.StatusInterrupted && e.ending != nil:
@@ -118,6 +132,10 @@ func (e *Engine) reconsider(a *attempt, outcome event.Outcome) event.Outcome {
 	switch verdict := a.Attempt.Verdict; {
 	case verdict == nil || e.isVoid():
 		return outcome
+	case a.isFinishing() && outcome.Status == event.StatusInterrupted:
+		return outcome
+	case a.isFinishing() && a.ended.Cause != nil:
+		return endedAfterLastStep(outcome.Detail)
 	case verdict.Status == event.StatusCompleted && outcome.Status == event.StatusFailed:
 		return event.Outcome{Status: event.StatusCompleted, Detail: "after its last step: " + outcome.Detail}
 	default:

@@ -77,7 +77,7 @@ func (e *Engine) takeOnEdit() {
 	file := e.plan.Sweep
 	e.record(&event.Amended{Source: string(file.Source), Changes: edit.Changes, Params: params, Metric: file.Metric.Name, Step: file.Metric.Step})
 	if edit.Doubt != "" {
-		e.doubt(edit.Doubt)
+		e.warn(edit.Doubt)
 	}
 }
 
@@ -153,7 +153,7 @@ func Opening(file *spec.Sweep) *event.Opened {
 	if len(opened.Scoring.Across) > 0 {
 		opened.Tasks = file.Search.Tasks()
 	}
-	if opened.Scoring.Best || opened.Scoring.Share > 0 || opened.Tasks != nil || opened.Schedule.Suspends() {
+	if opened.Scoring.Best || opened.Scoring.Share > 0 || opened.Tasks != nil || opened.Schedule.Traits().Waits {
 		opened.Format = event.NewestFormat
 	}
 	return opened

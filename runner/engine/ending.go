@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 	"sweeptui/text"
 )
 
@@ -27,7 +28,8 @@ type ending struct {
 	abandonAt time.Duration
 }
 
-// end launches nothing more and stops all trees. The first reason stands.
+// end launches nothing more and stops the trees. When the sweep has run its
+// course, trials that are past their last step may finish. The first reason stands.
 func (e *Engine) end(outcome event.Ending, detail string) {
 	if e.ending != nil {
 		return
@@ -36,13 +38,32 @@ func (e *Engine) end(outcome event.Ending, detail string) {
 	if e.settingUp {
 		e.do(CancelSetup{})
 	}
-	// After a stop or a breakdown, those that wait may yet be promoted.
-	if outcome == event.OutOfBudget {
+	if outcome == event.Stopped || outcome == event.BrokeOff {
+		e.stopAll(e.plan.Sweep.Limits.KillGrace)
+		return
+	}
+	// A population goes on after a resume. No other trial that waits will be promoted now.
+	if outcome == event.Done || !e.sweep.Schedule.Traits().Forks {
+		why := "it still waited when the sweep ended"
+		if outcome == event.OutOfBudget {
+			why = "it still waited when the budget was spent"
+		}
 		for _, t := range slices.Clone(e.waiting) {
-			e.drop(e.sweep.Trial(t.ID), "it still waited when the budget was spent")
+			e.drop(e.sweep.Trial(t.ID), why)
 		}
 	}
-	e.stopAll(e.plan.Sweep.Limits.KillGrace)
+	e.callOffPreparations()
+	for _, a := range e.sortedAttempts() {
+		if !a.isFinishing() || a.Phase != state.Running {
+			e.stop(a, e.plan.Sweep.Limits.KillGrace)
+		}
+	}
+}
+
+// enough starts no further trial, and ends the sweep once none runs.
+func (e *Engine) enough(reason string) {
+	e.sufficed = cmp.Or(e.sufficed, reason)
+	e.callOffPreparations()
 }
 
 func (e *Engine) stopAll(grace time.Duration) {
@@ -54,6 +75,7 @@ func (e *Engine) stopAll(grace time.Duration) {
 
 func (e *Engine) breakOff(in Broke) {
 	e.end(event.BrokeOff, in.Err.Error())
+	e.stopAll(e.plan.Sweep.Limits.KillGrace)
 	e.ending.void = e.ending.void || in.Void
 }
 
@@ -90,6 +112,8 @@ func (e *Engine) endIfIdle() {
 		return
 	}
 	switch {
+	case e.sufficed != "":
+		e.end(event.Done, e.sufficed)
 	case len(e.attempts)+len(e.queue)+len(e.waiting) == 0 && e.planner.exhausted():
 		e.explainShortfall()
 		e.end(event.Done, "")

@@ -17,8 +17,11 @@ import (
 	"sweeptui/sched"
 )
 
-// Plan is a sweep file, and the place where it is to run.
-type Plan struct {
+// Plan is Config's earlier name.
+type Plan = Config
+
+// Config is a sweep file, and the place where it is to run.
+type Config struct {
 	Sweep  *spec.Sweep
 	Report *preflight.Report
 	// Trials, if not 0, replaces the file's.
@@ -47,7 +50,7 @@ type Edit struct {
 
 // Engine is one run of a sweep: the first, or a resume.
 type Engine struct {
-	plan      Plan
+	plan      Config
 	sweep     *state.Sweep
 	scheduler sched.Scheduler
 	planner   *planner
@@ -57,17 +60,21 @@ type Engine struct {
 	attempts map[int]*attempt
 	// waiting holds the trials that a scheduler has suspended, by number.
 	waiting []*sched.Trial
-	// heirs maps each forked trial that has yet to copy a checkpoint to its parent.
+	// heirs is parents' earlier name.
 	heirs map[int]int
+	// parents maps each forked trial that has yet to copy a checkpoint to its parent.
+	parents map[int]int
 
 	clock  clock
 	streak streak
 	pace   pace
 	// said holds the topics of the notices that are given only once.
-	said map[string]bool
+	said map[topic]bool
 
 	// atWork is true from the TakeOver to the Finish.
 	atWork, settingUp bool
+	// sufficed, unless it is empty, is why the sweep needs no further trial.
+	sufficed string
 	// ending is set once nothing more may start.
 	ending *ending
 
@@ -79,14 +86,15 @@ type Engine struct {
 
 // New returns an engine for a sweep, which is the fold of its journal so far.
 // From then on only the engine may change it. The first input is a Begin.
-func New(plan Plan, sweep *state.Sweep) *Engine {
-	e := &Engine{sweep: sweep, allocator: newAllocator(plan.Report.Site), attempts: map[int]*attempt{}, heirs: map[int]int{}, said: map[string]bool{}}
+func New(plan Config, sweep *state.Sweep) *Engine {
+	e := &Engine{sweep: sweep, allocator: newAllocator(plan.Report.Site), attempts: map[int]*attempt{}, parents: map[int]int{}, said: map[topic]bool{}}
+	e.heirs = e.parents
 	e.follow(plan)
 	return e
 }
 
 // follow makes a plan the one to go by.
-func (e *Engine) follow(plan Plan) {
+func (e *Engine) follow(plan Config) {
 	e.plan, e.planner = plan, newPlanner(plan, e.sweep)
 	breeding := sched.Breeding{Space: plan.Sweep.Search.Space, Seed: plan.Sweep.Search.Seed, Allowed: e.planner.settings.Allowed}
 	e.scheduler = sched.NewScheduler(e.sweep.Schedule, e.sweep.Referee, breeding)
@@ -98,7 +106,9 @@ func (e *Engine) follow(plan Plan) {
 func (e *Engine) Step(now time.Time, in Input) ([]event.Record, []Effect) {
 	// The time is cut as the journal will cut it, so that readers see the same.
 	e.now, e.records, e.effects = now.Truncate(time.Millisecond), e.records[:0], e.effects[:0]
-	e.clock.advance(now, e.sweep.Run.Throttle.Suspended)
+	if slept := e.clock.advance(now, e.sweep.Run.Throttle.Suspended); slept > 0 {
+		e.record(&event.Slept{Seconds: slept.Round(time.Millisecond).Seconds()})
+	}
 	e.take(in)
 	if e.atWork {
 		e.advance()
@@ -124,8 +134,12 @@ func (e *Engine) take(in Input) {
 		e.hear(in.Update)
 	case Notice:
 		e.notice("%s", in.Text)
-	case Doubt:
-		e.doubt(in.Text)
+	case Warning:
+		e.warn(in.Text)
+	case Repeat:
+		e.repeat(e.sweep.Trial(in.Trial), in.Reason)
+	case Enough:
+		e.enough(in.Reason)
 	case Broke:
 		e.breakOff(in)
 	case SetupEnded:
@@ -166,7 +180,7 @@ func (e *Engine) advance() {
 	// The scheduler has the first claim to each free slot.
 	for e.ending == nil && (e.schedule() || e.startNext()) {
 	}
-	if e.ending == nil {
+	if e.ending == nil && e.sufficed == "" {
 		e.askForMore()
 	}
 	if e.isOver() {
@@ -207,18 +221,24 @@ func (e *Engine) notice(format string, args ...any) {
 	e.record(&event.Noticed{Text: fmt.Sprintf(format, args...)})
 }
 
+// topic is the kind of a notice that is given only once in a run.
+type topic = string
+
 // isNews reports whether a topic comes up for the first time in this run.
-func (e *Engine) isNews(topic string) bool {
-	said := e.said[topic]
-	e.said[topic] = true
+func (e *Engine) isNews(t topic) bool {
+	said := e.said[t]
+	e.said[t] = true
 	return !said
 }
 
-// doubt records a doubt, unless the sweep has it already.
-func (e *Engine) doubt(text string) {
+// warn records a warning that stays with the results, unless the sweep has it already.
+func (e *Engine) warn(text string) {
 	if !slices.Contains(e.sweep.Doubts, text) {
 		e.record(&event.Doubted{Text: text})
 	}
 }
+
+// doubt is warn's earlier name.
+func (e *Engine) doubt(text string) { e.warn(text) }
 
 func of(t *state.Trial) event.Of { return event.Of{Trial: t.ID} }

@@ -3,6 +3,7 @@ package engine
 import (
 	"syscall"
 
+	"sweeptui/resources"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/control"
 	"sweeptui/runner/logs"
@@ -40,7 +41,7 @@ type Request struct {
 // Replan is a request to go on with an edited sweep file, already checked.
 type Replan struct {
 	Call int
-	Plan Plan
+	Plan Config
 }
 
 // Update is the backend's news of a job.
@@ -49,8 +50,20 @@ type Update struct{ backend.Update }
 // Notice is something that the driver wants a person to know.
 type Notice struct{ Text string }
 
-// Doubt is the same, for something that the results must carry too.
-type Doubt struct{ Text string }
+// Warning is the same, for something that the results must carry too.
+type Warning struct{ Text string }
+
+// Doubt is Warning's earlier name.
+type Doubt = Warning
+
+// Enough says that the sweep needs no further trial. Those that run may finish.
+type Enough struct{ Reason string }
+
+// Repeat says that a trial was disturbed, so that all it has done is void.
+type Repeat struct {
+	Trial  int
+	Reason string
+}
 
 // Broke says that the run cannot go on. With Void, what the running trials have
 // done cannot be trusted either.
@@ -114,12 +127,15 @@ type Looked struct {
 	Ref
 	Grew  bool
 	Cause string
+	// Starved is what the trial's own Ray will wait for in vain.
+	Starved *resources.Shortfall
 }
 
 // Examined answers Examine. With Behind, reports may be waiting to be read.
 type Examined struct {
 	Ref
 	Summary, Cause string
+	Starved        *resources.Shortfall
 	Behind         bool
 }
 
@@ -127,6 +143,8 @@ type Examined struct {
 type Diagnosed struct {
 	Ref
 	Outcome event.Outcome
+	// OnGPU says that the memory which ran out, if any did, was a GPU's.
+	OnGPU bool
 }
 
 func (Begin) input()      {}
@@ -137,7 +155,9 @@ func (Request) input()    {}
 func (Replan) input()     {}
 func (Update) input()     {}
 func (Notice) input()     {}
-func (Doubt) input()      {}
+func (Warning) input()    {}
+func (Repeat) input()     {}
+func (Enough) input()     {}
 func (Broke) input()      {}
 func (SetupEnded) input() {}
 func (Proposed) input()   {}

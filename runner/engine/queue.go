@@ -60,7 +60,7 @@ func (e *Engine) enqueue(t *state.Trial) {
 // endUnstarted ends a trial that has no processes.
 func (e *Engine) endUnstarted(t *state.Trial, outcome event.Outcome) {
 	e.queue.remove(t.ID)
-	delete(e.heirs, t.ID)
+	delete(e.parents, t.ID)
 	e.record(&event.Ended{Of: of(t), Outcome: outcome})
 	e.noteWait(t)
 	e.planner.noteEnd(t)
@@ -71,6 +71,8 @@ func (e *Engine) hold() string {
 	switch throttle := e.sweep.Run.Throttle; {
 	case e.settingUp:
 		return "waits for setup"
+	case e.sufficed != "":
+		return "is not needed: " + e.sufficed
 	case throttle.Suspended:
 		return "waits while the sweep is suspended"
 	case throttle.Paused:
@@ -82,6 +84,9 @@ func (e *Engine) hold() string {
 	}
 	return ""
 }
+
+// fits reports whether this sweep's own trials leave room for a demand.
+func (e *Engine) fits(d resources.Demand) bool { return e.allocator.hasRoom(d) }
 
 func (e *Engine) countAttempts(counts func(*attempt) bool) (n int) {
 	for _, a := range e.attempts {
@@ -125,7 +130,7 @@ func (e *Engine) conflict(t *state.Trial) string {
 	if most := e.plan.MostJobs; most > 0 && len(e.attempts) >= most {
 		return fmt.Sprintf("waits for a slot: the limit on open files (ulimit -n) allows %s at once", text.Count(most, "trial"))
 	}
-	for _, parent := range e.heirs {
+	for _, parent := range e.parents {
 		if parent == t.ID {
 			return "waits until its checkpoint has been copied"
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"sweeptui/runner/control"
 	"sweeptui/runner/store/event"
@@ -30,9 +31,7 @@ func (e *Engine) obey(in Request) {
 	case control.Stop:
 		// The end of the run answers this one.
 		e.end(event.Stopped, "stopped on request")
-		if in.Now {
-			e.stopAll(0)
-		}
+		e.stopAll(e.graceOf(in))
 		return
 	case control.Throttle:
 		e.throttle(event.Throttled{Paused: in.Paused, MaxConcurrent: max(in.MaxConcurrent, 0), Suspended: e.sweep.Run.Throttle.Suspended})
@@ -63,6 +62,13 @@ func (e *Engine) obeyFirst(in Request) {
 		return
 	}
 	e.obey(in)
+}
+
+func (e *Engine) graceOf(in Request) time.Duration {
+	if in.Now {
+		return 0
+	}
+	return e.plan.Sweep.Limits.KillGrace
 }
 
 func (e *Engine) refuse(call int, err error) { e.do(Reply{call, control.Reply{Refusal: err.Error()}}) }
@@ -115,10 +121,7 @@ func (e *Engine) answerKiller(k *killer, line string) {
 
 func (e *Engine) kill(in Request, trials []*state.Trial) {
 	killed := event.Outcome{Status: event.StatusKilled, Detail: "killed on request"}
-	k, grace := &killer{call: in.Call, trials: len(trials)}, e.plan.Sweep.Limits.KillGrace
-	if in.Now {
-		grace = 0
-	}
+	k := &killer{call: in.Call, trials: len(trials)}
 	if len(trials) == 0 {
 		e.do(Reply{Call: in.Call})
 	}
@@ -130,10 +133,12 @@ func (e *Engine) kill(in Request, trials []*state.Trial) {
 		case a != nil:
 			a.killers, a.spared = append(a.killers, k), false
 			// A failure that is under way must not be retried.
-			if verdict := t.Attempt.Verdict; verdict == nil || verdict.Status == event.StatusFailed {
+			if verdict := t.Attempt.Verdict; verdict == nil || verdict.Status == event.StatusFailed || isRepeat(verdict) {
 				e.record(&event.Decided{Of: of(t), Outcome: killed})
+			} else if a.isFinishing() {
+				e.noteCut(a, "it was killed on request")
 			}
-			e.stop(a, grace)
+			e.stop(a, e.graceOf(in))
 		case t.Phase == state.Ended:
 			e.answerKiller(k, fmt.Sprintf("#%d had already ended: %s", t.ID, t.Status))
 		case t.Attempt.Number > 0:

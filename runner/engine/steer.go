@@ -9,7 +9,6 @@ import (
 	"sweeptui/runner/spec"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
-	"sweeptui/sched"
 	"sweeptui/sched/space"
 	"sweeptui/text"
 )
@@ -113,7 +112,7 @@ func (e *Engine) vetExtension(trials int, more time.Duration) error {
 		return errors.New("the sweep has no limits.budget to add time to; add trials")
 	case trials == 0:
 		return nil
-	case e.sweep.Schedule.Type == sched.PBT:
+	case e.sweep.Schedule.Traits().Forks:
 		return errors.New("PBT trains one population, so it takes no more trials")
 	case p.limit == 0 && p.isGrid():
 		return errors.New("a grid runs all its points; add values to the sweep file")

@@ -16,10 +16,12 @@ import (
 func (e *Engine) pauseOf(a *attempt) sched.Pause {
 	var obstacle string
 	switch {
-	case !e.sweep.Schedule.Suspends():
+	case !e.sweep.Schedule.Traits().Waits:
 		return sched.NoPause
 	case a.Attempt.Until > 0:
 		return sched.Segments
+	case !e.sweep.Schedule.Traits().Freezes:
+		return sched.NoPause
 	case !e.plan.Freezes:
 		obstacle = "jobs cannot be frozen under " + e.sweep.Run.Backend
 	case a.Attempt.Reserved.GPU > 0:

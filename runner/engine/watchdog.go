@@ -56,8 +56,8 @@ func (e *Engine) watch(a *attempt) {
 	}
 	now, limits := e.clock.awake, e.plan.Sweep.Limits
 	if a.Attempt.Verdict != nil {
-		if now-a.decidedAt >= limits.Finish {
-			e.stop(a, limits.KillGrace)
+		if limits.HasFinish && now-a.decidedAt >= limits.Finish {
+			e.cutShort(a, fmt.Sprintf("it took longer than limits.finish (%v)", limits.Finish))
 		}
 		return
 	}

@@ -90,7 +90,7 @@ type world struct {
 	Scenario
 	Result
 	timeline
-	plan   engine.Plan
+	plan   engine.Config
 	engine *engine.Engine
 	// runs counts the runners, so that no answer to a dead one reaches the next.
 	runs     int
@@ -129,7 +129,7 @@ func (s Scenario) Run() (*Result, error) {
 	return &w.Result, w.failure
 }
 
-func (w *world) planFor(file *spec.Sweep) (engine.Plan, error) {
+func (w *world) planFor(file *spec.Sweep) (engine.Config, error) {
 	site := backend.Site{Nodes: []resources.Size{w.Host}, Where: "this host"}
 	for device := range w.Host.GPU.Floor() {
 		site.Devices = append(site.Devices, fmt.Sprint(device))
@@ -138,7 +138,7 @@ func (w *world) planFor(file *spec.Sweep) (engine.Plan, error) {
 	if err == nil && len(report.Fit) == 0 {
 		err = errors.New("nothing fits")
 	}
-	return engine.Plan{Sweep: file, Report: report, Freezes: true, MostWaiting: w.MostWaiting}, err
+	return engine.Config{Sweep: file, Report: report, Freezes: true, MostWaiting: w.MostWaiting}, err
 }
 
 func (w *world) startRunner() {

@@ -37,13 +37,14 @@ func (*Spared) kind() string      { return "spared" }
 func (*Suspended) kind() string   { return "suspended" }
 func (*Promoted) kind() string    { return "promoted" }
 func (*Continued) kind() string   { return "continued" }
+func (*Slept) kind() string       { return "slept" }
 
 var makers = makersOf(
 	maker[Opened], maker[Began], maker[Prepared], maker[Noticed], maker[Throttled], maker[Finished],
 	maker[Created], maker[Waiting], maker[Launched], maker[Started], maker[Spawned], maker[Reported], maker[Measured],
 	maker[Flagged], maker[Decided], maker[Stopping], maker[Interrupted], maker[Requeued], maker[Adopted], maker[Ended],
 	maker[Doubted], maker[Amended], maker[Replanned], maker[Laddered],
-	maker[Revised], maker[Spared], maker[Suspended], maker[Promoted], maker[Continued])
+	maker[Revised], maker[Spared], maker[Suspended], maker[Promoted], maker[Continued], maker[Slept])
 
 func maker[T any]() Event { return any(new(T)).(Event) }
 

@@ -138,6 +138,11 @@ type Throttled struct {
 	Suspended bool `json:"suspended,omitempty"`
 }
 
+// Slept says that the machine has just woken from so long a sleep.
+type Slept struct {
+	Seconds float64 `json:"seconds"`
+}
+
 // Finished is a runner's last word on the sweep.
 type Finished struct {
 	Outcome  Ending `json:"outcome"`

@@ -73,6 +73,8 @@ type Launched struct {
 	Env      []string          `json:"env,omitempty"` // from [env]
 	Reserved resources.Size    `json:"reserved"`
 	GPUs     []resources.Share `json:"gpus,omitempty"`
+	// Cores are those to which it is pinned, if it is.
+	Cores []int `json:"cores,omitempty"`
 	// Offsets say where in stdout.log and stderr.log the attempt begins.
 	Offsets [2]int64 `json:"offsets,omitzero"`
 	// Until is the step to which a segment trains, or 0.
@@ -176,6 +178,8 @@ type Requeued struct {
 	Detail string `json:"detail,omitempty"`
 	// Retry means that this uses up one of limits.retries.
 	Retry bool `json:"retry,omitempty"`
+	// Afresh means that all that the trial has done is void.
+	Afresh bool `json:"afresh,omitempty"`
 }
 
 // Adopted says that a new runner reads an attempt's reports from their start.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sweeptui/runner/store/event"
-	"sweeptui/sched"
 	"sweeptui/text"
 )
 
@@ -42,14 +41,14 @@ func (s *Sweep) TimeLeft(now time.Time) (left time.Duration, known bool) {
 // work returns how much this run has done, or 0 if that is unknown, and how much
 // remains. It counts trials, or under PBT steps, since a population ends all at once.
 func (s *Sweep) work() (did, remains float64) {
-	if s.Schedule.Type == sched.PBT {
+	if s.Schedule.Traits().Forks {
 		trained, total := s.populationSteps()
 		return trained - s.Run.stepsBefore, total - trained
 	}
 	done, total := s.Done()
 	// Most trials that wait at a rung never go on.
 	waiting := 0
-	if s.Schedule.Type == sched.Promoting || s.Schedule.Type == sched.Auto {
+	if s.Schedule.Traits().Waits {
 		waiting = s.Counts[event.StatusSuspended]
 	}
 	if total == 0 || s.Run.Ended+waiting == 0 {
@@ -62,7 +61,7 @@ func (s *Sweep) work() (did, remains float64) {
 
 // populationSteps adds up how far the members of PBT have trained, and are to train.
 func (s *Sweep) populationSteps() (trained, total float64) {
-	if s.Schedule.Type != sched.PBT || s.Rules.ASHA == nil {
+	if !s.Schedule.Traits().Forks || s.Rules.ASHA == nil {
 		return 0, 0
 	}
 	last := s.Rules.ASHA.MaxT

@@ -58,7 +58,7 @@ type Run struct {
 	Ended   int
 	Notices []string
 
-	// idle is how long the whole sweep was suspended before idleSince.
+	// idle is how long the whole sweep was suspended or asleep before idleSince.
 	idle      time.Duration
 	idleSince time.Time
 	// stepsBefore is how far earlier runs had trained the members of PBT.
@@ -100,12 +100,18 @@ func (s *Sweep) fold(r event.Record) error {
 	if _, opens := r.Event.(*event.Opened); opens != (s.Events == 0) {
 		return errors.New("a journal starts with the one event that opens it")
 	}
+	previous := s.LastEvent
 	s.Events, s.LastEvent = s.Events+1, r.Time
 	switch e := r.Event.(type) {
 	case *event.Opened:
 		return s.open(e, r.Time)
 	case *event.Began:
+		// Local trials die with their runner, which was last seen alive at the previous event.
+		s.skipTime(previous, r.Time)
 		s.begin(e, r.Time)
+	case *event.Slept:
+		s.skipTime(r.Time.Add(-seconds(e.Seconds)), r.Time)
+		s.Run.idle += seconds(e.Seconds)
 	case *event.Prepared:
 		s.Prepared = true
 	case *event.Noticed:
@@ -198,6 +204,17 @@ func (r *Run) idleAt(now time.Time) time.Duration {
 	}
 	return r.idle
 }
+
+// skipTime takes a stretch in which this machine ran nothing out of its trials' running times.
+func (s *Sweep) skipTime(from, to time.Time) {
+	for _, t := range s.Active {
+		if !t.Attempt.Remote {
+			t.skipTime(from, to)
+		}
+	}
+}
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
 
 func (s *Sweep) begin(e *event.Began, at time.Time) {
 	if s.Run.Marker != "" && s.Run.Finished == nil {

@@ -102,6 +102,18 @@ func (t *Trial) settleTime(now time.Time) {
 	}
 }
 
+// skipTime takes a stretch in which nothing ran out of the trial's running time.
+func (t *Trial) skipTime(from, to time.Time) {
+	if t.Status.Live() && !t.Attempt.StartedAt.IsZero() {
+		t.settleTime(from)
+		t.Attempt.counted += to.Sub(from)
+		if last := len(t.Spells) - 1; last >= 0 {
+			t.Spells[last].To = from
+			t.Spells = append(t.Spells, Spell{From: to})
+		}
+	}
+}
+
 func (t *Trial) apply(r event.Record, s *Sweep) {
 	a := &t.Attempt
 	switch e := r.Event.(type) {
@@ -150,6 +162,9 @@ func (t *Trial) apply(r event.Record, s *Sweep) {
 		t.move(Interrupted, e.Detail)
 	case *event.Requeued:
 		t.requeue(e, r.Time)
+		if e.Afresh {
+			t.forget(s)
+		}
 	case *event.Ended:
 		t.endAttempt(r.Time, e.Receipt)
 		t.end(e.Outcome)
@@ -219,7 +234,9 @@ func (t *Trial) suspend(e *event.Suspended, at time.Time, s *Sweep) {
 	t.move(Parked, e.Detail)
 	if e.Keeps == event.KeepsCheckpoint {
 		t.Checkpoint = e.At
-		s.Referee.Arrive(&t.Curve, e.At)
+		if t.Reports > 0 {
+			s.Referee.Arrive(&t.Curve, e.At)
+		}
 	}
 }
 
@@ -241,6 +258,13 @@ func (t *Trial) requeue(e *event.Requeued, at time.Time) {
 	t.endAttempt(at, nil)
 	t.move(Queued, e.Detail)
 	t.Pruning, t.Unjudged, t.WaitsAt = nil, nil, 0
+}
+
+// forget makes a trial like one that has never run, but for the count of its attempts.
+func (t *Trial) forget(s *Sweep) {
+	t.Curve = sched.Curve{Bracket: t.Bracket, Exempt: t.Exempt}
+	t.History, t.scores, t.Numbers, t.Recounted = nil, nil, nil, false
+	t.Checkpoint, t.ForkedAt, t.Ran = 0, 0, 0
 }
 
 func (t *Trial) endAttempt(at time.Time, receipt *proc.Receipt) {
