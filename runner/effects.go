@@ -12,6 +12,8 @@ func (r *Runner) carryOut(effect engine.Effect, unrecorded error) {
 		r.runSetup()
 	case engine.CancelSetup:
 		r.cancelSetup()
+	case engine.RunClosing:
+		r.step(engine.ClosingEnded{})
 	case engine.Ask:
 		r.inBackground(func() engine.Input { return e.Answer() })
 	case engine.Reply:

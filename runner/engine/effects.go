@@ -18,6 +18,9 @@ type (
 	CancelSetup struct{}
 )
 
+// RunClosing runs an adapter's script once more, at the sweep's end. CancelSetup cuts it short too.
+type RunClosing struct{}
+
 // Ask has the search think. Answer may be slow, and may run on any goroutine.
 type Ask struct{ Answer func() Proposed }
 
@@ -89,6 +92,7 @@ type Release struct{ Ref }
 
 func (RunSetup) effect()    {}
 func (CancelSetup) effect() {}
+func (RunClosing) effect()  {}
 func (Ask) effect()         {}
 func (Reply) effect()       {}
 func (Finish) effect()      {}

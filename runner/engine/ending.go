@@ -23,7 +23,8 @@ const (
 type ending struct {
 	event.Finished
 	// void says that no running trial is to be judged any more.
-	void bool
+	void    bool
+	closing closing
 	// abandonAt, if not 0, is when to stop waiting for a site that does not answer.
 	abandonAt time.Duration
 }
@@ -67,6 +68,7 @@ func (e *Engine) enough(reason string) {
 }
 
 func (e *Engine) stopAll(grace time.Duration) {
+	e.callOffClosing()
 	e.callOffPreparations()
 	for _, a := range e.sortedAttempts() {
 		e.stop(a, grace)
@@ -103,7 +105,7 @@ func (e *Engine) isOver() bool {
 	if e.ending == nil {
 		return false
 	}
-	return len(e.attempts) == 0 && !e.settingUp || e.ending.abandonAt > 0 && e.clock.awake > e.ending.abandonAt
+	return len(e.attempts) == 0 && !e.settingUp && e.isClosed() || e.ending.abandonAt > 0 && e.clock.awake > e.ending.abandonAt
 }
 
 // endIfIdle ends a run in which nothing runs, and nothing more can start.

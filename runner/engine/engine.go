@@ -144,6 +144,8 @@ func (e *Engine) take(in Input) {
 		e.breakOff(in)
 	case SetupEnded:
 		e.endSetup(in.Err)
+	case ClosingEnded:
+		e.endClosing(in.Err)
 	case Proposed:
 		e.accept(in)
 	case answer:

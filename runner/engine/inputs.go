@@ -75,6 +75,9 @@ type Broke struct {
 // SetupEnded answers RunSetup.
 type SetupEnded struct{ Err error }
 
+// ClosingEnded answers RunClosing.
+type ClosingEnded struct{ Err error }
+
 // Proposed answers Ask.
 type Proposed struct {
 	question  *question
@@ -116,6 +119,12 @@ type Refused struct {
 // Reclaimed answers Reclaim.
 type Reclaimed struct{ Ref }
 
+// GaveUp says that a script has pruned its own trial.
+type GaveUp struct {
+	Ref
+	Detail string
+}
+
 // Read is what an attempt has written. The last batch answers Drain.
 type Read struct {
 	Ref
@@ -147,20 +156,21 @@ type Diagnosed struct {
 	OnGPU bool
 }
 
-func (Begin) input()      {}
-func (TakeOver) input()   {}
-func (Tick) input()       {}
-func (Signal) input()     {}
-func (Request) input()    {}
-func (Replan) input()     {}
-func (Update) input()     {}
-func (Notice) input()     {}
-func (Warning) input()    {}
-func (Repeat) input()     {}
-func (Enough) input()     {}
-func (Broke) input()      {}
-func (SetupEnded) input() {}
-func (Proposed) input()   {}
-func (Ref) input()        {}
+func (Begin) input()        {}
+func (TakeOver) input()     {}
+func (Tick) input()         {}
+func (Signal) input()       {}
+func (Request) input()      {}
+func (Replan) input()       {}
+func (Update) input()       {}
+func (Notice) input()       {}
+func (Warning) input()      {}
+func (Repeat) input()       {}
+func (Enough) input()       {}
+func (Broke) input()        {}
+func (SetupEnded) input()   {}
+func (ClosingEnded) input() {}
+func (Proposed) input()     {}
+func (Ref) input()          {}
 
 func (r Ref) ref() Ref { return r }

@@ -15,6 +15,8 @@ func (w *world) carryOut(effect engine.Effect) {
 	switch e := effect.(type) {
 	case engine.RunSetup:
 		w.answer(w.Delay, engine.SetupEnded{})
+	case engine.RunClosing:
+		w.answer(w.Delay, engine.ClosingEnded{})
 	case engine.Ask:
 		w.soon(w.Delay, func() { w.step(w.substitute(e.Answer())) })
 	case engine.Reply:
