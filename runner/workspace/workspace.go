@@ -165,3 +165,6 @@ func (w *Workspace) open() (notices []string, err error) {
 	w.recorder = code.NewRecorder(w.folder.File(codeFolder), project)
 	return notices, nil
 }
+
+// Attempt is one run of a trial.
+type Attempt struct{}
