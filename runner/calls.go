@@ -81,11 +81,7 @@ func (s *setting) edited(before past, request control.Request) (*setting, error)
 		return nil, err
 	}
 	plan.edit = edit
-	next, err := plan.install(s.home)
-	if err == nil {
-		next.preparing = s.preparing
-	}
-	return next, err
+	return plan.install(s.home)
 }
 
 func (r *Runner) takeEdit(checked checkedEdit) {

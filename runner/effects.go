@@ -46,6 +46,7 @@ func (r *Runner) carryOut(effect engine.Effect, unrecorded error) {
 		r.diagnose(r.jobs[e.Lease], e.Exit)
 	case engine.Release:
 		r.shares.release(e.Lease)
+		r.releaseFiles(r.jobs[e.Lease])
 		delete(r.jobs, e.Lease)
 	}
 }

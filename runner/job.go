@@ -13,6 +13,7 @@ import (
 	"sweeptui/runner/spec/command"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
+	"sweeptui/runner/workspace"
 )
 
 // job is the files and processes of one attempt.
@@ -23,6 +24,7 @@ type job struct {
 	work     backend.Job
 	logs     diagnose.Logs
 	follower *logs.Follower
+	attempt  *workspace.Attempt
 	// logged is the size of both logs at the last look.
 	logged atomic.Int64
 	// rayAskedAt is when its Ray was last checked for a lack of resources.
@@ -43,7 +45,7 @@ func (j *job) describe(launched *event.Launched) {
 // those that were there at the given time.
 func (j *job) newFollower(since time.Time) {
 	sweep := j.plan.Sweep
-	source := logs.Source{From: j.metricPathWith(j.values), Stale: since}
+	source := logs.Source{From: j.metricSource(), Stale: since}
 	for i, path := range j.logs.Paths {
 		source.Streams = append(source.Streams, logs.Stream{Path: path, Offset: j.logs.Offsets[i]})
 	}
@@ -52,7 +54,12 @@ func (j *job) newFollower(since time.Time) {
 }
 
 func (r *Runner) follow(j *job) {
-	go j.follower.Run(func(b logs.Batch) { r.send(engine.Read{Ref: j.ref, Batch: b}) })
+	go j.follower.Run(func(b logs.Batch) {
+		if b.Last {
+			r.reviewFiles(j)
+		}
+		r.send(engine.Read{Ref: j.ref, Batch: b})
+	})
 }
 
 func (r *Runner) launch(j *job, unrecorded error) {
@@ -86,6 +93,7 @@ func (r *Runner) followAdopted(ref engine.Ref) {
 	t := r.sweep.Trial(ref.Trial)
 	j := r.launchedJob(t)
 	j.ref, r.jobs[ref.Lease] = ref, j
+	r.adoptFiles(j)
 	j.newFollower(t.Attempt.LaunchedAt)
 	r.follow(j)
 }
@@ -96,7 +104,7 @@ func (r *Runner) diagnose(j *job, exit keeper.Exit) {
 		if exit.Code != 0 {
 			return engine.Diagnosed{Ref: j.ref, Outcome: diagnose.Failure(exit, j.logs, j.work.Size.GPU)}
 		}
-		outcome := diagnose.NoMetric(sweep.Metric.Name, printed, j.metricPathWith(j.values))
+		outcome := diagnose.NoMetric(sweep.Metric.Name, printed, j.metricSource())
 		outcome.Detail += adapter.Hint(sweep, j.values.TrialDir)
 		return engine.Diagnosed{Ref: j.ref, Outcome: outcome}
 	})

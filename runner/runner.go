@@ -42,6 +42,7 @@ type Runner struct {
 	control *control.Server
 	calls   calls
 	freezes freezes
+	files   files
 	jobs    map[int]*job // by lease
 
 	// inputs takes the answers of work done on other goroutines, until done is closed.
@@ -92,6 +93,7 @@ func (r *Runner) begin(plan *Plan) (err error) {
 	if err != nil {
 		return err
 	}
+	r.openFiles()
 	r.earlier = append(r.sweep.Crashed, r.sweep.Run.Began)
 	self, _ := proc.Read(os.Getpid()) // a process can always read itself
 	host, _ := os.Hostname()          // without a name, no host is taken for another
@@ -118,7 +120,7 @@ func (r *Runner) Run(signals <-chan os.Signal) event.Finished {
 	r.endSurvivors()
 	r.openShares()
 	r.takeOver()
-	go r.watchWorkspace(r.workspace)
+	go r.watchFiles()
 	ticker := time.NewTicker(tickEvery)
 	defer ticker.Stop()
 	for r.act(); r.last == nil; r.act() {
@@ -221,9 +223,7 @@ func (r *Runner) notice(text string) { r.step(engine.Notice{Text: text}) }
 // finish saves the results, runs on_finish and closes the journal.
 func (r *Runner) finish() event.Finished {
 	last := *r.last
-	for _, doubt := range r.workspace.Overwritten() {
-		r.step(engine.Warning{Text: doubt})
-	}
+	r.closeFiles()
 	if moved, found := r.anchor.Find(); found {
 		r.folder = moved
 	}
