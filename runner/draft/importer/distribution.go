@@ -29,11 +29,19 @@ func (c *conversion) writeGroup(at, group *node, path []string, grid bool) {
 			c.fail(p, "the parameter %s needs value, values or a distribution below it", p.key)
 		case inner != nil:
 			c.writeGroup(p, inner, path, grid)
+		case isGroup(p):
+			c.writeGroup(p, p, path, grid)
+			continue
 		default:
 			c.Set(compose.Key(path...), c.domain(p, grid), "")
 		}
 		c.warnOfRest(p)
 	}
+}
+
+// isGroup reports whether an entry holds parameters without the key "parameters" between.
+func isGroup(p *node) bool {
+	return len(p.children) > 0 && !slices.ContainsFunc(p.children, func(n *node) bool { return n.kind != space.KindTable || n.key == "value" })
 }
 
 func distributionOf(p *node) string {

@@ -71,8 +71,11 @@ var conversions = []struct{ name, source, want string }{
 	{"a list as a constant stays one value", wandb + "{value: [1, 2]}", "x = [[1, 2]]"},
 	{"an unknown distribution is a mistake", wandb + "{distribution: unifrom, min: 0, max: 1}", `in.yaml:5: `},
 	{"a macro picks the style", wandb + "{value: 1}\ncommand: ['${env}', python, '${program}', '${args_no_hyphens}']", "hydra"},
-	{"hyperband becomes ASHA", wandb + "{min: 1, max: 4}\nearly_terminate: {type: hyperband, max_iter: 27, s: 2}", "grace_period = 3"},
+	{"hyperband becomes ASHA", wandb + "{min: 1, max: 4}\nearly_terminate: {type: hyperband, max_iter: 27, s: 2}", "grace_period = 3  # max_iter / eta^s\n"},
 	{"min_iter beside max_iter and s is named", wandb + "{min: 1, max: 4}\nearly_terminate: {type: hyperband, min_iter: 7, max_iter: 19, s: 2}", "min_iter (7) is not carried over"},
+	{"a group may lack its key", wandb + "{a: {values: [1, 2]}, b: {value: {c: 1}}}", "x.a = [1, 2]\nx.b = [{ c = 1 }]"},
+	{"a launcher and its subcommand are two words", wandb + "{value: 1}\ncommand: ['${env}', accelerate launch, a b.py]", "env accelerate launch 'a b.py'"},
+	{"the last value ranks, and a target ends the sweep", strings.Replace(wandb, "loss", "loss, target: 0.1", 1) + "{value: 1}", "window = 1\ntarget = 0.1"},
 	{"a duplicate key is named", wandb + "{value: 1}\nprogram: other.py", `# Line 6 there: duplicate key "program"`},
 	{"a grid is found at any depth", ppo + "  config: {model: {a: {grid_search: [1, 2]}}}", "model.a = [1, 2]"},
 	{"num_samples repeats the grid", ppo + "  num_samples: 3", "repeats = 3"},
@@ -96,7 +99,7 @@ func TestConversions(t *testing.T) {
 		if err != nil {
 			file = err.Error()
 		}
-		if !strings.Contains(file, c.want) {
+		if !strings.Contains(file, c.want) || strings.Contains(file, "max_t =") {
 			t.Errorf("%s: no %q in\n%s", c.name, c.want, file)
 		}
 	}

@@ -79,8 +79,11 @@ func (c *conversion) writeGoal(metric *node) {
 	c.Section("metric")
 	c.Set("name", compose.Text(name), "")
 	c.Set("mode", compose.Text(mode), "")
-	if target := metric.take("target"); target != nil {
-		c.warn(target, "target (%s) would end the whole sweep, and is not carried over; [stop] can end each trial there", target.text())
+	c.Set("score", `"last"`, "W&B ranks by the last value")
+	c.Set("window", "1", "")
+	if metric.take("target") != nil {
+		target, _ := c.number(metric, "target", space.Value{})
+		c.Set("target", target.String(), "the sweep ends once this is reached")
 	}
 	c.warnOfRest(metric)
 }
@@ -102,6 +105,7 @@ func (c *conversion) writeHyperband(n *node) {
 	c.Comment("W&B's hyperband, as ASHA: a run is judged by its value at each check, not by its best so far.")
 	c.Set("type", `"asha"`, "")
 	c.Set("reduction_factor", factor.String(), "eta")
+	// max_iter only places the checks. As max_t it would end runs that W&B lets go on.
 	if least := n.take("min_iter"); n.take("max_iter") == nil || n.take("s") == nil && least != nil {
 		first, _ := c.number(n, "min_iter", space.Value{})
 		c.Set("grace_period", first.String(), "min_iter")
@@ -114,10 +118,6 @@ func (c *conversion) writeHyperband(n *node) {
 		if least != nil {
 			c.warn(least, "min_iter (%s) is not carried over, since max_iter and s decide the first check; set grace_period to change that", least.text())
 		}
-	}
-	if most := n.take("max_iter"); most != nil {
-		c.Set("max_t", compose.Value(most.value()), "max_iter")
-		c.warn(most, "a trial is complete at max_iter, where W&B would let it run on; remove max_t if it logs more often")
 	}
 	if strict := n.take("strict"); strict != nil && !strict.value().True() {
 		c.warn(strict, "strict: false is not carried over: a run is judged by its value at the check")
@@ -162,6 +162,10 @@ func (c *conversion) commandOf(root *node) string {
 	var words []string
 	for _, item := range list.children {
 		switch macro := wholeMacro.FindStringSubmatch(item.text()); {
+		case macro == nil && isLauncher(words, item.text()):
+			for word := range strings.FieldsSeq(item.text()) {
+				words = append(words, withVariables(word))
+			}
 		case macro == nil:
 			words = append(words, withVariables(item.value().String()))
 		case macro[1] == "program" && program == nil:
@@ -179,6 +183,14 @@ func (c *conversion) commandOf(root *node) string {
 		words = words[1:]
 	}
 	return strings.Join(words, " ")
+}
+
+// isLauncher reports whether an entry stands where the program's name must, and is
+// a name with arguments, as "accelerate launch" is. A path may hold a space.
+func isLauncher(before []string, entry string) bool {
+	words := strings.Fields(entry)
+	isFirst := len(before) == 0 || len(before) == 1 && before[0] == macros["env"]
+	return isFirst && len(words) > 1 && !strings.ContainsAny(words[0], "/=")
 }
 
 // withVariables writes one word, leaving its variables for the shell to fill in.
