@@ -8,7 +8,9 @@ import (
 	"sweeptui/runner/adapter"
 	"sweeptui/runner/logs"
 	"sweeptui/runner/logs/diagnose"
+	"sweeptui/runner/logs/vocab"
 	"sweeptui/runner/spec"
+	"sweeptui/runner/spec/compose"
 	"sweeptui/sched/space"
 )
 
@@ -17,7 +19,7 @@ type adapted struct {
 	// adapter is empty if none fits.
 	adapter spec.Adapter
 	// config holds the numbers that the script reads from wandb.config.
-	config []option
+	config []setting
 	// searchFile is the whole sweep file, if the script has a search of its own.
 	searchFile   []byte
 	adapterNotes []string
@@ -25,7 +27,7 @@ type adapted struct {
 
 // readReported returns the likeliest metric, and the adapter that is needed to
 // see it. A script may well print a better one than it logs.
-func readReported(probe adapter.Probe, output diagnose.Logs, options []option) (printed, spec.Adapter) {
+func readReported(probe adapter.Probe, output diagnose.Logs, options []setting) (printed, spec.Adapter) {
 	active, reports := probe.Active()
 	if active == "" {
 		return readPrinted(outputOf(output), options), ""
@@ -40,21 +42,21 @@ func readReported(probe adapter.Probe, output diagnose.Logs, options []option) (
 }
 
 // adapt completes the observation of a run that has ended.
-func (o *Observation) adapt(probe adapter.Probe, output diagnose.Logs, argv []string, options []option) error {
+func (o *observation) adapt(probe adapter.Probe, output diagnose.Logs) error {
 	plan, err := probe.Plan()
 	if err != nil {
 		return err
 	}
-	o.printed, o.adapter = readReported(probe, output, options)
+	o.printed, o.adapter = readReported(probe, output, o.options)
 	if plan.HasSearch() {
-		return o.draftSearch(plan, argv)
+		return o.draftSearch(plan)
 	}
 	// A script that neither logs to W&B nor reads its config has no use for the adapter.
 	if o.adapter == spec.WandB && o.metric == "" && len(plan.Defaults) == 0 {
-		o.printed, o.adapter = readPrinted(outputOf(output), options), ""
+		o.printed, o.adapter = readPrinted(outputOf(output), o.options), ""
 	}
 	for _, s := range plan.Defaults {
-		o.config = append(o.config, option{name: s.Name, given: s.Value.String()})
+		o.config = append(o.config, setting{place: wandbConfig, name: s.Name, value: s.Value})
 	}
 	for _, searcher := range []spec.Adapter{spec.Optuna, spec.Ray} {
 		if probe.Imported(searcher) && !o.whole && o.metric == "" {
@@ -64,19 +66,19 @@ func (o *Observation) adapt(probe adapter.Probe, output diagnose.Logs, argv []st
 	return nil
 }
 
-func (o *Observation) draftSearch(plan adapter.Plan, argv []string) error {
+func (o *observation) draftSearch(plan adapter.Plan) error {
 	if plan.Adapter == spec.Ray {
 		o.guessMetric(&plan)
 	}
-	file, notes, err := plan.SweepFile(programName(argv), argv)
+	file, notes, err := plan.SweepFile(programName(o.argv), o.argv)
 	if err != nil {
 		return err
 	}
-	// Only Ray is told what a trial needs. Without a word of it, a trial would see no GPU.
+	// Only Ray is told what a trial needs.
 	if plan.Adapter != spec.Ray {
-		s := sketch{Observation: Observation{cpus: o.cpus, usesGPU: o.usesGPU}}
-		s.writeResources()
-		file = append(file, s.Bytes()...)
+		var resources compose.File
+		writeResources(&resources)
+		file = append(file, resources.Bytes()...)
 	}
 	o.searchFile, o.adapterNotes = file, notes
 	_, err = spec.Parse("the draft", file, ".")
@@ -88,7 +90,7 @@ func (o *Observation) draftSearch(plan adapter.Plan, argv []string) error {
 }
 
 // guessMetric fills in what a Ray Tune script leaves unsaid.
-func (o *Observation) guessMetric(plan *adapter.Plan) {
+func (o *observation) guessMetric(plan *adapter.Plan) {
 	name, named := plan.Metric.Get("name")
 	if !named && o.metric == "" {
 		plan.Metric, plan.Scheduler = nil, nil
@@ -100,17 +102,8 @@ func (o *Observation) guessMetric(plan *adapter.Plan) {
 		plan.Metric = slices.Insert(plan.Metric, 0, space.Setting{Name: "name", Value: name})
 	}
 	if _, said := plan.Metric.Get("mode"); !said {
-		mode := logs.LikelyMode(name.String())
+		mode := vocab.LikelyMode(name.String())
 		plan.Metric = slices.Insert(plan.Metric, 1, space.Setting{Name: "mode", Value: space.Text(string(mode))})
 		plan.Notes = append(plan.Notes, fmt.Sprintf("the script does not say how to rank its trials; check the guess, %s %s, under [metric]", mode, name))
 	}
-}
-
-// configParams returns the well-known numbers of wandb.config that no option
-// stands for. They need no placeholder, since the adapter delivers them.
-func (s *sketch) configParams() []option {
-	return slices.DeleteFunc(slices.Clone(s.config), func(o option) bool {
-		taken := slices.ContainsFunc(s.options, func(p option) bool { return p.parameter() == o.parameter() })
-		return taken || o.domain() == "" || o.parameter() != o.name
-	})
 }

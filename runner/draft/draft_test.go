@@ -16,7 +16,7 @@ func TestADraftsBaselineIsTheCommandThatWasGiven(t *testing.T) {
 		"train --lr 0.1 --format {lr} --note it's",
 	} {
 		argv := strings.Fields(given)
-		file, _ := Write(argv, Observation{printed: printed{metric: "val_loss", steps: []float64{1, 2, 3}}})
+		file := []byte(draftFrom(t, given, "val_loss=3\nval_loss=2\n"))
 		s, err := spec.Parse("sweep.toml", file, ".")
 		if err != nil || len(s.Warnings) > 0 {
 			t.Fatalf("%v, %v in\n%s", err, s, file)
@@ -24,14 +24,6 @@ func TestADraftsBaselineIsTheCommandThatWasGiven(t *testing.T) {
 		line, _ := s.Command.Fill(command.Values{Style: s.Style, Point: s.Search.Baseline, Paths: s.Paths})
 		if line.Shell != command.Join(argv) || len(s.Search.Space.Varying()) == 0 {
 			t.Errorf("%s\nbecame %s through\n%s", given, line.Shell, file)
-		}
-	}
-}
-
-func TestTheLikeliestMetricHasTheMostMerit(t *testing.T) {
-	for _, pair := range [][2]string{{"val_acc", "val_loss"}, {"val_loss", "accuracy"}, {"rollout/ep_rew_mean", "train/loss"}, {"loss", "lr"}, {"val_acc", "best_val_acc"}} {
-		if merit(pair[0]) <= merit(pair[1]) {
-			t.Errorf("%s is not preferred to %s", pair[0], pair[1])
 		}
 	}
 }

@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	"sweeptui/runner/logs"
+	"sweeptui/runner/logs/vocab"
 )
 
 var (
-	crossValidated = regexp.MustCompile(word(`cv|oof|cross.?val[a-z]*|out.of.fold`))
-	overall        = regexp.MustCompile(word(`mean|avg|average|overall`))
-	final          = regexp.MustCompile(word(`final`))
+	overall = regexp.MustCompile(word(`mean|avg|average|overall`))
+	final   = regexp.MustCompile(word(`final`))
 )
 
-func countsFolds(s logs.Series) bool { return strings.HasSuffix(plain(s.Name), "fold") }
+func countsFolds(s logs.Series) bool { return strings.HasSuffix(vocab.Snake(s.Name), "fold") }
 
 // showsFolds reports whether a series has counted more than one fold.
 func showsFolds(s logs.Series) bool { return countsFolds(s) && moves(s) }
@@ -45,23 +45,23 @@ func summaryMerit(s logs.Series, all []logs.Series) int {
 	if s.Err != nil || len(s.Reports) != 1 {
 		return 0
 	}
-	name := plain(s.Name)
+	name := vocab.Snake(s.Name)
 	// By itself, a name with "fold" in it is taken for a count.
 	points := merit(strings.ReplaceAll(name, "fold", ""))
 	repeatsLastFold := func(other logs.Series) bool {
 		return len(other.Reports) > 1 && other.Reports[len(other.Reports)-1].Value == s.Reports[0].Value
 	}
 	switch {
-	case !saysWhatItMeasures(s.Name), training.MatchString(name):
+	case !saysWhatItMeasures(s.Name), vocab.DataOf(name) == vocab.TrainingData:
 		return 0
-	case crossValidated.MatchString(name):
+	case vocab.IsCrossValidated(name):
 		return points
 	case !slices.ContainsFunc(all, showsFolds) && !slices.ContainsFunc(all, goesBack):
 		return 0
 	case overall.MatchString(name):
 		return points
 	// A final test is of the last fold's model, or of one that was trained anew.
-	case final.MatchString(name) && !strings.Contains(name, "test") && !slices.ContainsFunc(all, repeatsLastFold):
+	case final.MatchString(name) && vocab.DataOf(name) != vocab.TestData && !slices.ContainsFunc(all, repeatsLastFold):
 		return min(points, 1)
 	}
 	return 0

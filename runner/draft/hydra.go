@@ -40,7 +40,7 @@ func hydraSweep(given string) sweep {
 		}
 		items, arguments = append(items, item[1]), arguments[len(item[0]):]
 	}
-	numeric := !slices.ContainsFunc(items, func(item string) bool { return !plainValue.MatchString(item) })
+	numeric := !slices.ContainsFunc(items, func(item string) bool { return !plainNumber.MatchString(item) })
 	switch {
 	case function == "range" && numeric:
 		return sweep{values: hydraRange(items)}
@@ -76,27 +76,10 @@ func hydraRange(arguments []string) (values []string) {
 func (s sweep) domain() string {
 	values := make([]space.Value, len(s.values))
 	for i, given := range s.values {
-		values[i] = option{given: given}.value()
+		values[i] = valueOf(given)
 	}
 	if s.between {
 		return compose.Range("uniform", values[0], values[1])
 	}
 	return compose.Value(space.List(values...))
-}
-
-// oneRun returns the command for a single run: with the first of each set of
-// choices, and without the flag that has Hydra run them all.
-func oneRun(argv []string) (single []string, options []option) {
-	sweeps := slices.ContainsFunc(optionsOf(argv), func(o option) bool { return o.sweep.values != nil })
-	program := slices.IndexFunc(argv, script.MatchString)
-	for i, arg := range argv {
-		if !sweeps || arg != "--multirun" && (arg != "-m" || program < 0 || i < program) {
-			single = append(single, arg)
-		}
-	}
-	options = optionsOf(single)
-	for _, o := range options {
-		single[o.at] = o.before + o.given
-	}
-	return single, options
 }

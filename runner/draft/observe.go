@@ -1,146 +1,192 @@
-// Package draft writes a first sweep file from a command that already works,
-// and from what that prints and uses in a brief run.
 package draft
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"sweeptui/resources"
-	"sweeptui/resources/host"
-	"sweeptui/resources/proc"
-	"sweeptui/runner"
-	"sweeptui/runner/adapter"
-	"sweeptui/runner/backend/keeper"
-	"sweeptui/runner/backend/local"
 	"sweeptui/runner/logs/diagnose"
 	"sweeptui/runner/spec"
+	"sweeptui/sched/space"
 )
 
-// Observation is what a brief run has shown. The zero value is that of none.
-type Observation struct {
-	printed
-	adapted
-	cpus    int
-	usesGPU bool
-	memory  resources.Bytes
-	// outputs are the paths in the working folder that it wrote under.
-	outputs []string
-	// whole means that the command ran to its end.
-	whole bool
+// observe runs the command to see what it prints and which settings it has.
+func (o *observation) observe(ctx context.Context, patience Patience) error {
+	if err := o.watchTraining(ctx, patience); err != nil || o.searchFile != nil {
+		return err
+	}
+	if len(o.asked.options) > 0 {
+		o.options = o.completing(o.options)
+		return o.tryOmitted(ctx, patience.Longest)
+	}
+	help, err := o.askForHelp(ctx, patience.Longest)
+	o.options = readHelp(help, o.argv).completing(o.options)
+	return err
 }
 
-// Observe runs the command, contained like a trial, until it has shown enough,
-// the limit has passed or ctx ends.
-func Observe(ctx context.Context, argv []string, limit time.Duration) (Observation, error) {
-	scratch, err := os.MkdirTemp("", "sweeptui-init-")
+func (o *observation) watchTraining(ctx context.Context, patience Patience) error {
+	r, err := newBriefRun(o.argv)
 	if err != nil {
-		return Observation{}, err
+		return err
 	}
-	defer os.RemoveAll(scratch)
-	here, err := os.Getwd()
-	if err != nil {
-		return Observation{}, err
-	}
-	argv, options := oneRun(argv)
-	logs := diagnose.Logs{Paths: [2]string{scratch + "/stdout.log", scratch + "/stderr.log"}}
-	job := keeper.Job{Argv: argv, Dir: here, Env: []string{"PYTHONUNBUFFERED=1"}, Stdout: logs.Paths[0], Stderr: logs.Paths[1], Grace: 2 * time.Second}
-	// A library that spreads over all cores would hide how many the command needs.
-	for _, name := range runner.ThreadVariables {
-		job.Env = append(job.Env, name+"="+cmp.Or(os.Getenv(name), "1"))
-	}
-	probe := adapter.Probe(scratch)
-	adapterEnv, err := probe.Prepare(time.Now().Add(limit))
-	if err != nil {
-		return Observation{}, err
-	}
-	job.Env = append(job.Env, adapterEnv...)
-	outputs := watchOutputs(here)
-	ctx, enough := context.WithTimeout(ctx, limit)
-	defer enough()
-	w := watcher{logs: logs, probe: probe, options: options, limit: limit, gpuBefore: gpuMemory(), done: make(chan struct{})}
-	started := false
-	exit, err := local.RunAlone(ctx, runner.NewMarker(), job, func(keeper int) {
-		started = true
-		go w.watch(ctx, keeper, enough)
+	defer r.remove()
+	ctx, cancel := context.WithTimeout(ctx, patience.Longest)
+	defer cancel()
+	start := time.Now()
+	exit, err := r.run(ctx, withOptions(o.argv, o.outputsOutside(r)), patience.Usual, func() bool {
+		// A script that is about to end may yet print its best metric.
+		const least = 2 * time.Second
+		if time.Since(start) < least {
+			return false
+		}
+		p, _ := readReported(r.probe(), r.logs, o.options)
+		return p.isEnough(o.promised(readAsked(r.scratch, o.argv)), float64(time.Since(start))/float64(patience.Usual))
 	})
-	enough()
-	if started {
-		<-w.done
-	}
 	if err != nil {
-		return Observation{}, err
+		return err
 	}
 	if exit.Code != 0 && !exit.Stopped {
-		cause := cmp.Or(spec.WindowsLineEnds(here, argv), diagnose.Failure(exit, logs, 0).Detail)
-		lines := append([]string{"the command does not work: " + cause}, logs.Last(10)...)
-		return Observation{}, fmt.Errorf("%s\nMend it first, or draft without running it with --probe 0", strings.Join(lines, "\n  | "))
+		cause := cmp.Or(spec.WindowsLineEnds(r.workDir, o.argv), diagnose.Failure(exit, r.logs, 0).Detail)
+		lines := append([]string{"the command does not work: " + cause}, r.logs.Last(10)...)
+		return fmt.Errorf("%s\nMend it first, or draft without running it with --probe 0", strings.ReplaceAll(strings.Join(lines, "\n  | "), r.workDir+"/", ""))
 	}
-	seen := Observation{cpus: w.usualCPUs(), usesGPU: w.usesGPU, memory: w.memory, outputs: outputs(), whole: !exit.Stopped}
-	err = seen.adapt(probe, logs, argv, options)
-	return seen, err
+	o.ran, o.whole, o.written, o.asked = true, !exit.Stopped, r.written(), readAsked(r.scratch, o.argv)
+	return o.adapt(r.probe(), r.logs)
 }
 
-type watcher struct {
-	logs      diagnose.Logs
-	probe     adapter.Probe
-	options   []option
-	limit     time.Duration
-	gpuBefore resources.Bytes
-	done      chan struct{}
-
-	cpus    []float64
-	memory  resources.Bytes
-	usesGPU bool
-}
-
-func (w *watcher) watch(ctx context.Context, keeper int, enough func()) {
-	defer close(w.done)
-	const every, leastSamples, mostOutput, gpuContext = 300 * time.Millisecond, 6, 16 << 20, 100 * resources.MiB
-	var meter proc.Meter
-	meter.Sample(keeper)
-	for start := time.Now(); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(every):
-		}
-		cpus, memory := proc.Total(meter.Sample(keeper))
-		w.cpus, w.memory = append(w.cpus, cpus), max(w.memory, memory)
-		if len(w.cpus)%3 != 0 {
-			continue
-		}
-		w.usesGPU = w.usesGPU || gpuMemory() > w.gpuBefore+gpuContext
-		// A training loss comes first, and something better may yet follow. So may the mean of the folds.
-		p, _ := readReported(w.probe, w.logs, w.options)
-		telling := len(p.steps) >= 3 && !p.folds && (merit(p.metric) >= goodMerit || time.Since(start) > w.limit/3)
-		if sizes := w.logs.Sizes(); telling && len(w.cpus) >= leastSamples || sizes[0]+sizes[1] > mostOutput {
-			enough()
+// outputsOutside moves the outputs that the command puts outside the project, where
+// its copy would not keep them from overwriting the user's files.
+func (o *observation) outputsOutside(r *briefRun) (moved []assignment) {
+	for _, s := range o.options {
+		if path := o.outputIn(s); path != "" && !filepath.IsLocal(s.value.String()) {
+			moved = append(moved, assignment{s, r.outputPath(path)})
 		}
 	}
+	return moved
 }
 
-// usualCPUs leaves out both the start, when little runs, and brief peaks.
-func (w *watcher) usualCPUs() int {
-	if len(w.cpus) == 0 {
-		return 1
-	}
-	const slack = 0.3
-	return max(resources.AmountOf(slices.Sorted(slices.Values(w.cpus))[len(w.cpus)*3/4]-slack).Ceil(), 1)
-}
-
-// gpuMemory is that of all devices: in a container, the driver names no process.
-func gpuMemory() (used resources.Bytes) {
-	gpus, _ := host.QueryGPUs() // most machines have none
-	for _, gpu := range gpus {
-		if gpu.MemoryUsed != nil {
-			used += *gpu.MemoryUsed
+// promised returns the data that the script's source speaks of reporting on.
+func (o *observation) promised(a asked) (p promised) {
+	for _, path := range append([]string{o.program()}, a.files...) {
+		if scriptName.MatchString(path) {
+			p.read(readSource(path))
 		}
 	}
-	return used
+	return p
+}
+
+// tryOmitted gives the script each option that a draft might add, and sets aside
+// those that it does not receive. A wrapper may not pass them on, a parser may be
+// given a fixed list, and an option without a type turns a number into text.
+func (o *observation) tryOmitted(ctx context.Context, limit time.Duration) error {
+	r, err := newBriefRun(o.argv)
+	if err != nil {
+		return err
+	}
+	defer r.remove()
+	var tried []assignment
+	for _, s := range o.options {
+		switch output := o.outputIn(s); {
+		case s.place != omittedOption:
+		case output != "":
+			tried = append(tried, assignment{s, r.outputPath(output)})
+		case s.isTunable() || s.isSeed() || s.isLength():
+			tried = append(tried, assignment{s, s.anotherValue().String()})
+		}
+	}
+	if len(tried) == 0 {
+		return nil
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	argv := withOptions(o.argv, slices.Concat(tried, o.outputsOutside(r)))
+	exit, err := r.run(limited, argv, limit, func() bool {
+		told := readAsked(r.scratch, argv)
+		return !slices.ContainsFunc(tried, func(a assignment) bool { return !slices.Contains(namesOf(told.options), a.name) })
+	})
+	if err != nil || exit.Stopped && limited.Err() != nil {
+		return err // what was cut short shows nothing against an option
+	}
+	told := readAsked(r.scratch, argv)
+	for _, a := range tried {
+		before, after := o.asked.valueOf(a.name), told.valueOf(a.name)
+		sent := valueOf(a.text)
+		if before.Kind() == space.KindText {
+			after = valueOf(after.String())
+		}
+		if !sameValue(sent, after) {
+			o.unreachable = append(o.unreachable, a.setting)
+		}
+	}
+	noneArrived := len(o.unreachable) == len(tried)
+	o.hydra = o.hydra && !noneArrived
+	o.options = slices.DeleteFunc(o.options, func(s setting) bool {
+		return s.place == omittedOption && (noneArrived || slices.Contains(namesOf(o.unreachable), s.name))
+	})
+	return nil
+}
+
+// valueOf returns what the script's parser made of an option.
+func (a asked) valueOf(name string) space.Value {
+	if i := slices.Index(namesOf(a.options), name); i >= 0 {
+		return a.options[i].value
+	}
+	return space.Value{}
+}
+
+func sameValue(sent, got space.Value) bool {
+	x, sentNumber := sent.Number()
+	y, gotNumber := got.Number()
+	if sentNumber || gotNumber {
+		return sentNumber && gotNumber && x == y
+	}
+	// A parser may tidy a path.
+	return filepath.Clean(sent.String()) == filepath.Clean(got.String())
+}
+
+// anotherValue returns a number that is not the setting's own, and that its parser will accept.
+func (s setting) anotherValue() space.Value {
+	if i := slices.IndexFunc(s.choices, func(c space.Value) bool { return c != s.value }); i >= 0 {
+		return s.choices[i]
+	}
+	x, _ := s.value.Number()
+	if i := s.family(); i >= 0 && !families[i].whole {
+		return tidy(cmp.Or(0.9*x, 0.001))
+	}
+	return space.Int(max(2*int64(x), 1))
+}
+
+var offersHelp = regexp.MustCompile(`(?i)help|usage`)
+
+// askForHelp returns what the command prints for --help.
+func (o *observation) askForHelp(ctx context.Context, limit time.Duration) (string, error) {
+	// A script that knows no such option would start to train again.
+	isScript := programAt(o.argv) > 0 || scriptName.MatchString(o.program())
+	if isScript && !offersHelp.Match(readSource(o.program())) || slices.Contains(o.argv[1:min(2, len(o.argv))], "-c") {
+		return "", nil
+	}
+	r, err := newBriefRun(o.argv)
+	if err != nil {
+		return "", err
+	}
+	defer r.remove()
+	const longestHelp = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, min(limit, longestHelp))
+	defer cancel()
+	_, err = r.run(ctx, append(withOptions(o.argv, o.outputsOutside(r)), "--help"), limit, func() bool {
+		p, _ := readReported(r.probe(), r.logs, o.options)
+		return p.metric == o.metric && len(p.steps) > 1 // it trains all the same
+	})
+	var help [2][]byte
+	for i, path := range r.logs.Paths {
+		help[i], _ = os.ReadFile(path) // no log is no help
+	}
+	return string(bytes.Join(help[:], []byte("\n"))), err
 }

@@ -9,23 +9,29 @@ import (
 	"sweeptui/runner/logs"
 )
 
-func draftFrom(t *testing.T, command, output string) string {
+// seenPrinting is what init knows of a command that has printed the output and ended.
+func seenPrinting(t *testing.T, command, output string) *observation {
 	path := filepath.Join(t.TempDir(), "stdout")
 	if err := os.WriteFile(path, []byte(output), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	argv := strings.Fields(command)
-	seen := readPrinted(logs.Source{Streams: []logs.Stream{{Path: path}}}, optionsOf(argv))
-	file, _ := Write(argv, Observation{printed: seen, whole: true})
-	return string(file)
+	seen := newObservation(strings.Fields(command))
+	seen.printed = readPrinted(logs.Source{Streams: []logs.Stream{{Path: path}}}, seen.options)
+	seen.ran, seen.whole = true, true
+	return seen
+}
+
+func draftFrom(t *testing.T, command, output string) string {
+	d, _ := seenPrinting(t, command, output).draft() // one that searches nothing has its metric too
+	return string(d.File)
 }
 
 func TestADraftFollowsWhatWasPrinted(t *testing.T) {
 	const curve = "epoch 1 val_loss 3\nepoch 2 val_loss 2\nepoch 3 val_loss 1\n"
 	for _, tt := range []struct{ rule, command, output, want, unwanted string }{
 		{"a constant is no metric", "t.py", "IoU=0.5 loss=2\nIoU=0.5 loss=1\n", `name = "loss"`, ""},
-		{"nor is a speed", "t.py", "eval_samples_per_second=9\neval_samples_per_second=8\n", "No metric was seen", ""},
-		{"nor is a parameter", "t.py --loss_margin 0.2", "loss_margin=0.2\n", "No metric was seen", ""},
+		{"nor is a speed", "t.py", "eval_samples_per_second=9\neval_samples_per_second=8\n", "Choose the metric", "\nname = \"e"},
+		{"nor is a parameter", "t.py --loss_margin 0.2", "loss_margin=0.2\n", "Choose the metric", ""},
 		{"validation comes first", "t.py", "Train: acc=1\nVal: acc=2\nTrain: acc=3\nVal: acc=4\n", `name = "Val acc"`, "Unsure"},
 		{"a mean comes before its parts", "t.py", "fold 0: accuracy=0.9\nfold 1: accuracy=0.7\nmean accuracy=0.8\n", `name = "mean accuracy"`, ""},
 		{"a sentence is no metric", "t.py", "val_loss improved from None to 3\n" + curve, `name = "val_loss"`, ""},
@@ -33,9 +39,17 @@ func TestADraftFollowsWhatWasPrinted(t *testing.T) {
 		{"a metric that turns back is judged by its best", "t.py", curve + "epoch 4 val_loss 2\n", `score = "best"`, ""},
 		{"a return is too noisy for that", "t.py", "eval_return=1\neval_return=9\neval_return=4\n", `name = "eval_return"`, "score"},
 		{"one that does not is judged by its last", "t.py", curve, `step = "epoch"`, "score"},
-		{"the command gives the last step", "t.py --lr 0.1 --warmup_epochs 2 --epochs 30", curve, "max_t = 30", ""},
-		{"epochs from 0 end one sooner", "t.py --lr 0.1 --epochs 30", "epoch 0 val_loss 4\n" + curve, "max_t = 29", ""},
-		{"another unit gives none", "t.py --lr 0.1 --max_steps 30", curve, `type = "auto"`, "max_t"},
+		{"the length is a parameter, and no max_t", "t.py --lr 0.1 --epochs 30", curve, "\nepochs = 30\n", "max_t"},
+		{"any spelling of a split counts", "t.py", "train acc 0.1\nvalidate loss 3\ntrain acc 0.2\nvalidate loss 2\n", `name = "validate loss"`, ""},
+		{"an unknown name that falls is minimized", "t.py", "train_loss=3 val_epe=8.5\ntrain_loss=2 val_epe=7.5\ntrain_loss=1 val_epe=7.1\n", "name = \"val_epe\"\nmode = \"min\"", ""},
+		{"one that rises is maximized", "t.py", "val_qwk=0.1\nval_qwk=0.4\nval_qwk=0.3\nval_qwk=0.5\n", "\nmode = \"max\"", ""},
+		{"one that wanders is left to the user", "t.py", "val_q=0.3\nval_q=0.1\nval_q=0.4\nval_q=0.2\n", `# name = "val_q"`, "\nmode"},
+		{"so is one that comes once", "t.py", "result=0.3\n", `# name = "result"`, "\nmode"},
+		{"a count is no metric", "t.py", "eval_games=10 loss=3\neval_games=20 loss=2\neval_games=30 loss=1\n", `name = "loss"`, ""},
+		{"validation that stands still beats training", "t.py", "acc=0.1 val_acc=0.5\nacc=0.2 val_acc=0.5\nacc=0.3 val_acc=0.5\n", `name = "val_acc"`, ""},
+		{"a test is shown", "t.py", curve + "test_acc=0.9\n", `show = ["test_acc"]`, `name = "test`},
+		{"and never ranks beside validation", "t.py", "val_epe=3.5 mean_test_acc=0.1\nval_epe=2.5 mean_test_acc=0.2\nval_epe=2.1 mean_test_acc=0.3\n", `name = "val_epe"`, ""},
+		{"without validation it is a doubt", "t.py", "loss=2 test_acc=0.1\nloss=1 test_acc=0.2\n", "test set", "show"},
 		{"folds keep their step", "t.py --lr 0.1 --epochs 3", curve + curve + curve, `step = "epoch"`, "[scheduler]"},
 		{"and are a doubt", "t.py", curve + curve, "search.across", ""},
 		{"even before the second has begun", "t.py --lr 0.1 --epochs 3", "Fold 1/5\n" + curve, "search.across", "max_t"},
@@ -84,6 +98,33 @@ func TestTheMetricOfARealShapeIsDrafted(t *testing.T) {
 		got := readPrinted(logs.Source{Streams: []logs.Stream{{Path: "../logs/testdata/shapes/" + file + ".txt"}}}, nil)
 		if !strings.HasSuffix(got.metric, want) || len(got.steps) != 4 {
 			t.Errorf("%s: got %q with %d reports, want %q", file, got.metric, len(got.steps), want)
+		}
+	}
+}
+
+func TestTheLikeliestMetricHasTheMostMerit(t *testing.T) {
+	for _, pair := range [][2]string{{"val_acc", "val_loss"}, {"val_loss", "accuracy"}, {"rollout/ep_rew_mean", "train/loss"}, {"loss", "lr"}, {"val_acc", "best_val_acc"}} {
+		if merit(pair[0]) <= merit(pair[1]) {
+			t.Errorf("%s is not preferred to %s", pair[0], pair[1])
+		}
+	}
+}
+
+func TestATrainingLossWillNotDoWhileTheScriptPromisesBetter(t *testing.T) {
+	seen := seenPrinting(t, "t.py", "loss=3\nloss=2\nloss=1\n")
+	for source, promises := range map[string]bool{
+		`print(f"val loss {x}")`:              true,
+		`logger.info('Test accuracy: %f', a)`: true,
+		`model.fit(x, validation_data=y)`:     true,
+		`print(f"loss {val}"); model.eval()`:  false,
+	} {
+		var p promised
+		p.read([]byte(source))
+		if waits, leftOpen := !seen.isEnough(p, 1), seen.unsettled(p, false) != ""; waits != promises || leftOpen != promises {
+			t.Errorf("%s: waits %v, and leaves the metric open %v", source, waits, leftOpen)
+		}
+		if reason := seen.unsettled(p, true); reason != "" {
+			t.Errorf("%s: a whole run has shown all, and yet %s", source, reason)
 		}
 	}
 }

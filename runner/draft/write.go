@@ -2,199 +2,236 @@ package draft
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"sweeptui/runner/logs"
-	"sweeptui/runner/spec"
 	"sweeptui/runner/spec/command"
 	"sweeptui/runner/spec/compose"
 	"sweeptui/sched/space"
 	"sweeptui/text"
 )
 
-// sketch is a sweep file in the making.
-type sketch struct {
+// writer writes the sweep file for what has been seen and chosen.
+type writer struct {
 	compose.File
-	Observation
-	options []option
-	// params are the options that became parameters.
-	params []option
-	// file is nil unless the parameters go into a configuration file.
-	file  *configFile
+	*observation
+	selection
 	notes []string
 }
 
-// Write returns a commented sweep file, and what its user should know.
-func Write(argv []string, seen Observation) (file []byte, notes []string) {
-	if seen.searchFile != nil {
-		return seen.searchFile, seen.adapterNotes
-	}
-	argv, options := oneRun(argv)
-	s := &sketch{Observation: seen, options: options, notes: seen.adapterNotes}
-	argv = s.lookInFiles(argv)
-	s.Comment(`Drafted by "sweeptui init". Commands run in the folder that holds this file.`)
-	s.Set("name", compose.Text(programName(argv)), "")
-	s.Set("command", compose.Text(s.parameterise(argv)), "")
-	if s.adapter != "" {
-		s.Set("adapter", compose.Text(string(s.adapter)), "what the script logs is read at once")
-	}
-	s.writeIsolate(argv)
-	s.params = append(s.params, s.configParams()...)
-	varying := slices.DeleteFunc(slices.Clone(s.params), func(o option) bool { return !o.varies() })
+func write(seen *observation, chosen selection) Draft {
+	w := &writer{observation: seen, selection: chosen, notes: seen.adapterNotes}
 	// Choices that the command gives are all tried, as Hydra would.
-	grid := !slices.ContainsFunc(varying, func(o option) bool { return o.sweep.values == nil || o.sweep.between })
+	grid := !slices.ContainsFunc(w.tuned, func(s setting) bool { return s.sweep.values == nil || s.sweep.between })
+	w.Comment(`Drafted by "sweeptui init". Commands run in the folder that holds this file.`)
+	w.Set("name", compose.Text(programName(w.argv)), "")
+	w.Set("command", compose.Text(w.command()), "")
+	if w.adapter != "" {
+		w.Set("adapter", compose.Text(string(w.adapter)), "what the script logs is read at once")
+	}
+	w.writeIsolate()
 	if !grid {
-		s.Set("trials", "20", "")
-	} else if len(varying) == 0 {
-		s.notes = append(s.notes, "no option of the command has a well-known range; give the parameters to sweep theirs under [params]")
+		w.Set("trials", "20", "")
 	}
-	s.writeMetric()
-	if s.file != nil {
-		s.writeConfig()
-	}
-	s.writeParams()
+	w.writeMetric()
+	w.writeConfig()
+	w.writeEnv()
+	w.writeParams()
 	if !grid {
-		s.writeBaseline(varying)
+		w.writeBaseline()
 	}
-	// With folds, a scheduler would judge, and max_t would end, a trial in its first.
-	hasCurve := len(s.steps) > 1 || len(s.steps) == 1 && s.step != "" && !s.whole
-	if hasCurve && len(varying) > 0 && !s.folds {
-		s.writeScheduler()
+	// With folds, a scheduler would judge a trial in its first.
+	hasCurve := len(w.steps) > 1 || len(w.steps) == 1 && w.step != "" && !w.whole
+	if hasCurve && len(w.tuned) > 0 && !w.folds {
+		w.Section("scheduler")
+		w.Set("type", `"auto"`, "stops trials that fall behind, and says how it chose to")
 	}
-	s.writeResources()
-	return s.Bytes(), s.notes
+	writeResources(&w.File)
+	return Draft{w.Bytes(), w.notes}
 }
 
-func programName(argv []string) string {
-	program := filepath.Base(argv[max(slices.IndexFunc(argv, script.MatchString), 0)])
-	return strings.TrimSuffix(program, filepath.Ext(program))
-}
-
-// parameterise returns the command with placeholders for its options' values.
-func (s *sketch) parameterise(argv []string) string {
-	words := make([]string, len(argv))
-	for i, arg := range argv {
+func (w *writer) command() string {
+	words := make([]string, len(w.argv))
+	for i, arg := range w.argv {
 		words[i] = command.Word(arg)
 	}
-	for _, o := range s.options {
-		taken := slices.ContainsFunc(s.params, func(p option) bool { return p.parameter() == o.parameter() })
-		switch {
-		case o.word() == "seed" && o.sweep.values == nil:
-			words[o.at] = o.before + "{seed}"
-		case o.staysFixed() && output.MatchString(o.word()):
-			if !s.wroteAt(o.given) {
-				s.Comment("All trials write to %s; put {trial_dir} in its place to keep them apart.", o.given)
-			}
-		case !o.staysFixed() && !taken && s.file == nil:
-			words[o.at], s.params = o.before+"{"+o.parameter()+"}", append(s.params, o)
+	assignments := slices.Clone(w.assignments)
+	for i, a := range assignments {
+		if name, isOutput := strings.CutPrefix(a.text, trialDir); isOutput && name != "" {
+			assignments[i].text = trialDir + command.Word(name)
+		}
+		// Hydra would stumble over a space or a comma in the path.
+		if w.hydra && a.isOutput() {
+			assignments[i].text = `\'` + assignments[i].text + `\'`
 		}
 	}
-	if s.file != nil {
-		words[s.file.at] = s.file.before + "{config_file}"
+	if w.file != nil && w.file.argument != nil {
+		assignments = append(assignments, assignment{*w.file.argument, "{" + command.ConfigFile + "}"})
+	}
+	words = withOptions(words, assignments)
+	if w.movesHydra() {
+		words = append(words, `hydra.run.dir=\'`+trialDir+`\'`)
 	}
 	return strings.Join(words, " ")
 }
 
-func (s *sketch) writeMetric() {
-	if s.metric == "" {
-		s.notes = append(s.notes, "no metric was seen, so trials will not be ranked; name one under [metric], or let the command run longer with --probe")
-		s.Comment("No metric was seen. To rank trials, name one as the command prints it:")
-		s.Comment(`[metric]`)
-		s.Comment(`name = "val_loss"`)
-		s.Comment(`mode = "min"`)
-		if len(s.others) > 0 {
-			s.Comment("Printed, but not like a metric: %s", text.List(s.others, 15))
+// movesHydra reports whether Hydra's own folder is left for the draft to name. By
+// default, trials that start in the same second would share one.
+func (w *writer) movesHydra() bool {
+	return w.hydra && !slices.ContainsFunc(w.options, func(s setting) bool { return s.name == "hydra.run.dir" })
+}
+
+func (w *writer) writeIsolate() {
+	const mostPaths = 20
+	var paths []space.Value
+	for _, path := range w.written {
+		moved := slices.ContainsFunc(w.assignments, func(a assignment) bool { return a.isOutput() && under(a.value.String())(path) })
+		if !moved && !(w.movesHydra() && path == "outputs") && len(paths) < mostPaths {
+			paths = append(paths, space.Text(path))
 		}
+	}
+	if len(paths) > 0 {
+		w.Set("isolate", compose.Value(space.List(paths...)), "the command wrote here, so each trial gets its own; take out a cache that they may share")
+	}
+}
+
+func (w *writer) writeMetric() {
+	if !w.ran {
+		w.notes = append(w.notes, "the command was not run, so trials will not be ranked until you name a metric under [metric]")
+		w.Comment("To rank trials, name a metric as the command prints it:")
+		w.Comment("[metric]")
+		w.Comment(`name = "val_loss"`)
+		w.Comment(`mode = "min"`)
 		return
 	}
-	s.Section("metric")
-	s.Set("name", compose.Text(s.metric), "")
-	s.Set("mode", compose.Text(string(logs.LikelyMode(s.metric))), "guessed from the name")
-	if s.step != "" {
-		s.Set("step", compose.Text(s.step), "")
+	w.Section("metric")
+	if reason := w.unsettled(w.promised(w.asked), w.whole); reason != "" {
+		w.writeCandidates(reason)
+		return
 	}
-	if s.turnsBack() {
-		s.Set("score", `"best"`, "it got worse after its best value, so a trial is judged by that")
+	w.Set("name", compose.Text(w.metric), "")
+	w.Set("mode", compose.Text(string(w.mode)), w.modeReason)
+	if w.step != "" {
+		w.Set("step", compose.Text(w.step), "")
+	}
+	if w.turnsBack() {
+		w.Set("score", `"best"`, "it got worse after its best value, so a trial is judged by that")
+	}
+	var show []space.Value
+	for _, name := range w.onTest {
+		show = append(show, space.Text(name))
+	}
+	if len(show) > 0 {
+		w.Set("show", compose.Value(space.List(show...)), "given beside the score, and never ranked by")
+	} else if w.promised(w.asked).test && !w.whole && w.isValidated() {
+		w.Comment(`show = ["test_acc"]  # the script seems to test at its end; name that number to see it beside the score`)
 	}
 	// In a run that was cut off, what came once may come again with each fold.
-	if s.folds && !(s.sumsUp && s.whole) {
-		s.doubts = append(s.doubts, "the command seems to train several times, as for folds, and the last pass alone would decide the score; run one fold in each trial with search.across, or name a mean that it prints at the end")
+	if w.folds && !(w.sumsUp && w.whole) {
+		w.doubts = append(w.doubts, "the command seems to train several times, as for folds, and the last pass alone would decide the score; run one fold in each trial with search.across, or name a mean that it prints at the end")
 	}
-	for _, doubt := range s.doubts {
-		s.Comment("Unsure: %s.", doubt)
-		s.notes = append(s.notes, fmt.Sprintf("unsure of the metric %q: %s", s.metric, doubt))
+	for _, doubt := range w.doubts {
+		w.Comment("Unsure: %s.", doubt)
+		w.notes = append(w.notes, fmt.Sprintf("unsure of the metric %q: %s", w.metric, doubt))
 	}
-	if len(s.others) > 0 {
-		s.Comment("Also printed: %s", text.List(s.others, 15))
+	if rest := slices.DeleteFunc(slices.Clone(w.names), func(name string) bool { return name == w.metric || slices.Contains(w.onTest, name) }); len(rest) > 0 {
+		w.Comment("Also printed: %s", text.List(rest, 15))
 	}
 }
 
-func (s *sketch) writeParams() {
-	s.Section("params")
-	s.Comment("A list is choices. Ranges: { uniform = [0, 1] }, { loguniform = [1e-5, 1e-2] }, { int = [1, 8] }.")
-	for _, o := range s.params {
-		if domain := o.domain(); domain != "" {
-			s.Set(compose.Key(o.parameter()), domain, "")
-		} else {
-			s.Set(compose.Key(o.parameter()), compose.Constant(o.value()), "")
+// writeCandidates leaves [metric] without a name, so that no sweep starts on a guess.
+func (w *writer) writeCandidates(reason string) {
+	remedy := "name one under [metric]"
+	if !w.whole {
+		remedy += ", or run init again with a longer --probe or a shorter training"
+	}
+	w.notes = append(w.notes, fmt.Sprintf("the draft will not run until you choose its metric: %s; %s", reason, remedy))
+	w.Comment("Choose the metric: %s.", reason)
+	if len(w.names) == 0 {
+		w.Comment(`name = "val_loss"  # as the command prints it`)
+	}
+	for _, name := range w.names[:min(len(w.names), 15)] {
+		w.Comment("name = %s", compose.Text(name))
+	}
+	w.Comment(`mode = "min"  # or "max", if higher is better`)
+}
+
+func (w *writer) writeConfig() {
+	if w.file == nil {
+		return
+	}
+	w.Section("config")
+	w.Set("base", compose.Text(w.file.path), "each trial gets a copy, with [params] set in it")
+	var set space.Point
+	for _, a := range w.assignments {
+		if a.place == fileEntry && a.text != "{"+a.parameter()+"}" || a.place == fileEntry && a.isSeed() {
+			set = append(set, space.Setting{Name: a.name, Value: space.Text(a.text)})
 		}
 	}
-}
-
-func (s *sketch) writeBaseline(varying []option) {
-	var baseline space.Point
-	for _, o := range varying {
-		baseline = append(baseline, space.Setting{Name: o.parameter(), Value: o.value()})
-	}
-	s.Section("search")
-	s.Set("baseline", compose.Value(space.Table(baseline)), "your own values, tried first")
-}
-
-func (s *sketch) writeScheduler() {
-	s.Section("scheduler")
-	s.Set("type", `"auto"`, "stops trials that fall behind, and says how it chose to")
-	if end, given := s.lastStep(); given && end > 0 {
-		s.Set("max_t", strconv.FormatFloat(end, 'f', -1, 64), "the last step, as the command has it; change the two together")
+	if len(set) > 0 {
+		w.Set("set", compose.Value(space.Table(set)), "")
 	}
 }
 
-// lastStep returns the step at which training ends, if an option gives it.
-func (s *sketch) lastStep() (float64, bool) {
-	seen := s.steps[len(s.steps)-1]
-	options := s.options
-	if s.file != nil {
-		options = slices.Concat(options, s.file.options)
-	}
-	for _, o := range options {
-		unit := spec.LengthUnit(o.name)
-		end, isNumber := o.value().Number()
-		if unit == "" || !isNumber || o.sweep.values != nil {
+func (w *writer) writeEnv() {
+	begun := false
+	for _, a := range w.assignments {
+		if a.place != variable {
 			continue
 		}
-		if s.steps[0] == 0 && (unit == "epoch" || s.whole && seen == end-1) {
-			end-- // they are counted from 0
+		if !begun {
+			w.Section("env")
+			begun = true
 		}
-		// A step may overshoot by a batch, but one far beyond counts something else.
-		named := strings.Contains(strings.ToLower(s.step), unit) && seen < 1.5*end
-		if named || s.step == "" && s.whole && seen == end {
-			return end, true
-		}
+		w.Set(compose.Key(a.name), compose.Text(a.text), "")
 	}
-	return 0, false
 }
 
-func (s *sketch) writeResources() {
-	s.Section("resources")
-	s.Set("cpu", fmt.Sprint(max(s.cpus, 1)), "for each trial; its libraries get as many threads")
-	if s.usesGPU {
-		s.Set("gpu", "1", "GPU memory rose while it ran; 0.5 would put two trials on a device")
-	} else {
-		s.Comment("gpu = 1  # without this, a trial sees no GPU")
+func (w *writer) writeParams() {
+	w.Section("params")
+	w.Comment("A list is choices. Ranges: { uniform = [0, 1] }, { loguniform = [1e-5, 1e-2] }, { int = [1, 8] }.")
+	for _, s := range w.tuned {
+		w.Set(compose.Key(s.parameter()), s.domain(), "")
 	}
-	if s.memory > 0 {
-		s.Comment("memory = %q  # seen so early, it may well grow; a trial that stays above it is stopped", s.memory.String())
+	for _, s := range w.fixed {
+		w.Set(compose.Key(s.parameter()), compose.Constant(s.value), "")
 	}
+	const mostListed = 20
+	if len(w.others) > 0 {
+		w.Comment("The script has these too:")
+	}
+	for _, s := range w.others[:min(len(w.others), mostListed)] {
+		values, remarks := s.domain(), []string{"now " + s.value.String()}
+		if values == "" {
+			values, remarks = compose.Constant(s.value), nil
+		}
+		switch placeholder := "{" + s.parameter() + "}"; {
+		case s.place == omittedOption:
+			remarks = append(remarks, "add "+strings.Join(s.arguments(placeholder), " ")+" to the command")
+		case s.place == variable:
+			remarks = append(remarks, fmt.Sprintf("add %s = %q under [env]", s.name, placeholder))
+		case w.file == nil:
+			remarks = append(remarks, "needs [config]")
+		}
+		w.Comment("%s = %s", compose.Key(s.parameter()), strings.TrimSuffix(values+"  # "+strings.Join(remarks, "; "), "  # "))
+	}
+	if len(w.unreachable) > 0 {
+		w.notes = append(w.notes, fmt.Sprintf("the draft leaves out %s: when added to the command, the value did not reach the script, or reached it as text; "+
+			`a wrapper must pass on "$@", and an option needs a type`, text.List(namesOf(w.unreachable), 6)))
+	}
+}
+
+func (w *writer) writeBaseline() {
+	var baseline space.Point
+	for _, s := range w.tuned {
+		baseline = append(baseline, space.Setting{Name: s.parameter(), Value: s.value})
+	}
+	w.Section("search")
+	w.Set("baseline", compose.Value(space.Table(baseline)), "your own values, tried first")
+}
+
+func writeResources(f *compose.File) {
+	f.Section("resources")
+	f.Set("cpu", `"auto"`, "measured on the first trial; more run at once while that is faster")
+	f.Set("gpu", `"auto"`, "")
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -16,37 +17,39 @@ import (
 	"sweeptui/runner/spec"
 )
 
+// longestProbe is how long init waits for a metric, unless --probe says otherwise.
+const longestProbe = 2 * time.Minute
+
 func initCommand() *cobra.Command {
 	var probe time.Duration
 	cmd := &cobra.Command{
 		Use:   "init -- COMMAND",
 		Short: "Print a sweep file drafted from a command that already works",
 		Long: `Print a sweep file drafted from a command that already works. The command runs
-briefly, contained like a trial, to show what it prints and what it uses.
+briefly, in a copy of the project, to show its settings and what it prints.
 A script for Optuna, Ray Tune or W&B keeps its own search, and needs no change.`,
-		Example: `  sweeptui init -- python train.py --lr 3e-4 --batch-size 64 > sweep.toml
+		Example: `  sweeptui init -- python train.py > sweep.toml
+  sweeptui init -- python train.py --config small.yaml --epochs 10 > sweep.toml
   sweeptui init -- python study.py > sweep.toml`,
 		Args: takes(1, math.MaxInt),
-		RunE: func(_ *cobra.Command, argv []string) error {
+		RunE: func(cmd *cobra.Command, argv []string) error {
 			ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 			defer stop()
-			var seen draft.Observation
-			if probe > 0 {
-				fmt.Fprintf(os.Stderr, "Running the command for up to %v, to see what it prints and uses. Ctrl-C ends that sooner.\n", probe)
-				observed, err := draft.Observe(ctx, argv, probe)
-				if err != nil {
-					return err
-				}
-				seen = observed
+			patience := draft.Patience{Usual: probe, Longest: probe}
+			if !cmd.Flags().Changed("probe") {
+				patience.Longest = longestProbe
 			}
-			file, notes := draft.Write(argv, seen)
-			warn(notes...)
-			_, err := os.Stdout.Write(file)
-			return failed(err)
+			if probe > 0 {
+				fmt.Fprintf(os.Stderr, "Running the command for up to %v, in a copy of the project, to see its settings and what it prints. Ctrl-C ends that sooner.\n", patience.Longest)
+			}
+			d, err := draft.FromCommand(ctx, argv, patience)
+			warn(d.Notes...)
+			_, unwritten := os.Stdout.Write(d.File)
+			return cmp.Or(err, failed(unwritten))
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().DurationVar(&probe, "probe", 30*time.Second, "run the command for at most this `TIME`; 0 does not run it")
+	cmd.Flags().DurationVar(&probe, "probe", 30*time.Second, "run the command for at most this `TIME`; 0 does not run it; if not given, up to 2m while no metric has come")
 	return cmd
 }
 

@@ -1,0 +1,134 @@
+package draft
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sweeptui/runner/spec"
+	"sweeptui/runner/spec/configfile"
+)
+
+// settingsFile is a file from which a script takes settings. It may be the script.
+type settingsFile struct {
+	path    string
+	entries []setting
+	// argument is where the command names the file, if a trial is to get the path of
+	// a copy there. Otherwise the copy takes the original's place.
+	argument *setting
+	// overrides means that the script reads the file for its settings, so its values
+	// are likelier to hold than the defaults of options.
+	overrides bool
+}
+
+var (
+	includeKey   = regexp.MustCompile(`(?i)^(_base_|base_config|_?includes?_?|imports?|extends|inherit_from|defaults)$`)
+	settingsName = regexp.MustCompile(`(?i)conf|cfg|setting|param|const|default|arg|opt[si]|hyp`)
+)
+
+func isPython(path string) bool { return filepath.Ext(path) == ".py" }
+
+// settingsFiles returns the files that a command names or has read, and that hold
+// settings. Those that it names come first, and then the more promising.
+func settingsFiles(argv []string, read []string) []settingsFile {
+	var named, others []settingsFile
+	program := programAt(argv)
+	for i := program + 1; i < len(argv); i++ {
+		argument := setting{at: i}
+		f := settingsFile{path: argv[i], overrides: true}
+		if match := joined.FindStringSubmatch(argv[i]); match != nil {
+			argument.flag, f.path = match[1], match[3]
+		}
+		f.entries = entriesOf(f.path)
+		// A copy elsewhere would not find what the file imports or includes.
+		needsItsPlace := isPython(f.path) || slices.ContainsFunc(f.entries, func(e setting) bool { return includeKey.MatchString(e.name) })
+		if !needsItsPlace {
+			f.argument = &argument
+		}
+		if len(f.entries) > 0 && (!needsItsPlace || filepath.IsLocal(f.path)) {
+			named = append(named, f)
+		}
+	}
+	script := filepath.Clean(argv[program])
+	for _, path := range append([]string{script}, read...) {
+		known := slices.ContainsFunc(slices.Concat(named, others), func(f settingsFile) bool { return filepath.Clean(f.path) == path })
+		if known || !filepath.IsLocal(path) {
+			continue
+		}
+		f := settingsFile{path: path, entries: entriesOf(path), overrides: !isPython(path)}
+		// The constants of a model or a library are not the user's settings.
+		hasRate := slices.ContainsFunc(f.entries, func(e setting) bool { return e.family() == 0 })
+		if len(f.entries) > 0 && (path == script || settingsName.MatchString(path) || hasRate) {
+			others = append(others, f)
+		}
+	}
+	// Of two files that a command names, the later usually overrides the earlier.
+	slices.Reverse(named)
+	slices.SortStableFunc(others, func(a, b settingsFile) int { return promise(b.entries) - promise(a.entries) })
+	return slices.Concat(named, others)
+}
+
+// mostToTune returns the file that a sweep gains most by, or nil. A sweep sets
+// only one, so it leaves out the entries that an earlier file overrides.
+func mostToTune(files []settingsFile) (best *settingsFile) {
+	overridden := map[string]bool{}
+	for _, f := range files {
+		all := f.entries
+		f.entries = slices.DeleteFunc(slices.Clone(all), func(e setting) bool { return overridden[e.word()] })
+		if promise(f.entries) > 0 && (best == nil || promise(f.entries) > promise(best.entries)) {
+			best = &f
+		}
+		for _, e := range all {
+			overridden[e.word()] = true
+		}
+	}
+	return best
+}
+
+// entriesOf returns the settings in a file, or none if the path is not that of one.
+func entriesOf(path string) (entries []setting) {
+	if !configfile.Known(path) {
+		return nil
+	}
+	file, err := configfile.Parse(path, readSource(path))
+	if err != nil {
+		return nil
+	}
+	for _, e := range file.Entries() {
+		if !e.Quoted || !plainNumber.MatchString(e.Text) {
+			entries = append(entries, setting{place: fileEntry, name: strings.Join(e.Path, "."), value: valueOf(e.Text)})
+		}
+	}
+	return entries
+}
+
+// readSource returns a file's text, or nil unless it is a small regular file.
+func readSource(path string) []byte {
+	const largest = 1 << 20
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return nil
+	}
+	source, _ := spec.ReadFile(path) // what cannot be read has nothing to tell
+	return source
+}
+
+var shellDefault = regexp.MustCompile(`\$\{(\w+):?[-=]([^}\s]+)\}`)
+
+// shellVariables returns what a shell script takes from its environment, as in ${LR:-0.01}.
+func shellVariables(script string) (variables []setting) {
+	if filepath.Ext(script) != ".sh" {
+		return nil
+	}
+	for _, match := range shellDefault.FindAllStringSubmatch(string(readSource(script)), -1) {
+		value, isSet := os.LookupEnv(match[1])
+		if !isSet {
+			value = match[2]
+		}
+		if plainNumber.MatchString(value) && !plainNumber.MatchString(match[1]) {
+			variables = withSetting(variables, setting{place: variable, name: match[1], value: valueOf(value)})
+		}
+	}
+	return variables
+}
