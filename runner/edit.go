@@ -10,6 +10,7 @@ import (
 	"sweeptui/runner/spec"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
+	"sweeptui/sched"
 	"sweeptui/text"
 )
 
@@ -36,13 +37,6 @@ func pastOf(sweep *state.Sweep) past {
 	return p
 }
 
-var (
-	// readingKeys decide which number is read, and in what unit its steps are.
-	readingKeys = []string{"metric.step", "metric.pattern", "metric.line"}
-	// trainingKeys may change what a trial does, or only mend a mistake.
-	trainingKeys = []string{"command", "dir", "env", "config", "adapter", "stop", "arg_style", "value_style", "metric.from"}
-)
-
 // readEdit parses a sweep file that is to replace the sweep's. The edit is nil
 // if it is the same. An edit that would make results incomparable is refused.
 func (p past) readEdit(name string, source []byte) (*spec.Sweep, *engine.Edit, error) {
@@ -61,7 +55,7 @@ func (p past) readEdit(name string, source []byte) (*spec.Sweep, *engine.Edit, e
 	for _, change := range changes {
 		edit.Changes = append(edit.Changes, change.String())
 	}
-	if keys := keysAmong(changes, trainingKeys); len(keys) > 0 && p.scored > 0 {
+	if keys := keysWith(spec.ChangesTraining, changes); len(keys) > 0 && p.scored > 0 {
 		edit.Doubt = fmt.Sprintf("The sweep file's %s changed after %s had a score, yet all are ranked together. If that changes what a trial does, start a new sweep.",
 			text.List(keys, 3), text.Count(p.scored, "trial"))
 	}
@@ -76,23 +70,30 @@ func (p past) changesTo(sweep *spec.Sweep) []spec.Change {
 	return spec.Changes([]byte(p.Source), sweep.Source)
 }
 
-// incomparable names what an edit must not have changed, if it has.
+// incomparable names what an edit must not have changed, if it has. The table of
+// keys says most of that. The rest follows from several keys, or must be told
+// from the journal where that lacks the file.
 func (p past) incomparable(sweep *spec.Sweep, changes []spec.Change) string {
-	now := engine.Opening(sweep)
+	now, refused := engine.Opening(sweep), keysWith(spec.ChangesRanking, changes)
+	if p.scored > 0 {
+		refused = append(refused, keysWith(spec.ChangesReading, changes)...)
+	}
 	sameName := func(a, b event.Param) bool { return a.Name == b.Name }
-	switch reading := keysAmong(changes, readingKeys); {
+	switch {
 	case now.Metric != p.Metric && (p.mayHaveRead || now.Metric == "" || p.Metric == ""):
 		return "metric.name has"
-	case now.Rules.Mode != p.Rules.Mode, now.Rules.Window != p.Rules.Window, now.Scoring.Best != p.Scoring.Best, now.Scoring.Share != p.Scoring.Share:
-		return "the metric's mode, window or score has"
-	case len(reading) > 0 && p.scored > 0:
-		return reading[0] + " has"
+	case now.Rules.Mode != p.Rules.Mode, now.Rules.Window != p.Rules.Window:
+		return "the metric's mode or window has"
 	case !reflect.DeepEqual(now.Rules.ASHA, p.Rules.ASHA), !reflect.DeepEqual(now.Schedule, p.Schedule):
 		return "the scheduler has"
+	case len(refused) > 0:
+		return refused[0] + " has"
+	case now.Scoring.Statistic == sched.Reach && !reflect.DeepEqual(now.Scoring.Target, p.Scoring.Target):
+		return "metric.target has"
 	case !slices.EqualFunc(now.Params, p.Params, sameName):
 		return "the parameters' names or their order have"
-	case now.Scoring.Aggregate != p.Scoring.Aggregate, !slices.EqualFunc(now.Tasks, p.Tasks, slices.Equal):
-		return "search.across, its values or search.aggregate have"
+	case !slices.EqualFunc(now.Tasks, p.Tasks, slices.Equal):
+		return "the values of search.across have"
 	}
 	return ""
 }
@@ -100,18 +101,17 @@ func (p past) incomparable(sweep *spec.Sweep, changes []spec.Change) string {
 // extension returns the number of trials that stays in force beside the file's:
 // none, if that is what the user has edited.
 func (p past) extension(sweep *spec.Sweep) int {
-	if len(keysAmong(p.changesTo(sweep), []string{"trials"})) > 0 {
+	if slices.ContainsFunc(p.changesTo(sweep), func(c spec.Change) bool { return strings.EqualFold(c.Key, "trials") }) {
 		return 0
 	}
 	return p.extended
 }
 
-// keysAmong returns the changed keys that are, or lie within, one of the given.
-func keysAmong(changes []spec.Change, keys []string) (found []string) {
+func keysWith(effect spec.Effect, changes []spec.Change) (keys []string) {
 	for _, change := range changes {
-		if slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(strings.ToLower(change.Key)+".", key+".") }) {
-			found = append(found, change.Key)
+		if change.Effect == effect {
+			keys = append(keys, change.Key)
 		}
 	}
-	return found
+	return keys
 }

@@ -49,7 +49,7 @@ func (s *Sweep) Assign(base space.Point, assignments []string) (space.Point, err
 			return nil, fmt.Errorf("%s counts only when %v; set that too", p.Name, p.When())
 		}
 	}
-	return point, nil
+	return point, s.Search.Space.Check(point)
 }
 
 // Unlisted speaks of each text in a point that is none of its parameter's
@@ -93,8 +93,8 @@ func (s *Sweep) readAssignment(assignment string) (space.Setting, error) {
 
 // readValue reads a value as TOML would, or else as bare text.
 func readValue(written string) space.Value {
-	if root, err := parseDocument("", "value = "+written); err == nil && len(root.children()) == 1 {
-		return root.children()[0].value()
+	if root, err := parseDocument("", []byte("value = "+written)); err == nil && len(root.Children) == 1 {
+		return root.entries()[0].value()
 	}
 	return space.Text(written)
 }

@@ -2,17 +2,33 @@ package spec
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
-	"sweeptui/sched/space"
 	"sweeptui/text"
+)
+
+// Effect is what it does to a sweep that has begun if a key is changed.
+type Effect int
+
+// The effects, from the least to the greatest.
+const (
+	Harmless Effect = iota
+	// ChangesTraining may change what a trial does, or only mend a mistake.
+	ChangesTraining
+	// ChangesReading changes which number is read, or in what unit its steps are.
+	ChangesReading
+	// ChangesRanking changes the rule by which trials are compared.
+	ChangesRanking
 )
 
 // Change is one key that differs between two sweep files. Its values are as in
 // JSON, or empty where a file lacks the key.
-type Change struct{ Key, From, To string }
+type Change struct {
+	Key, From, To string
+	Effect        Effect
+}
 
 func (c Change) String() string {
 	const longest = 80
@@ -28,51 +44,71 @@ func (c Change) String() string {
 
 // Changes compares two sweep files by their keys, whatever their layout and comments.
 func Changes(before, after []byte) (changes []Change) {
-	old, edited := leavesOf(before), leavesOf(after)
-	for _, leaf := range edited {
-		if was := valueOf(old, leaf.Name); was != leaf.Value.JSON() {
-			changes = append(changes, Change{leaf.Name, was, leaf.Value.JSON()})
+	old, unreadable := load("", before, "")
+	edited, err := load("", after, "")
+	if unreadable != nil || err != nil {
+		return nil
+	}
+	add := func(n *node, from, to string) {
+		changes = append(changes, Change{n.name(), from, to, effectOf(n.path, old.doc.keys, edited.doc.keys)})
+	}
+	oldLeaves, editedLeaves := leavesOf(old.root), leavesOf(edited.root)
+	for _, n := range editedLeaves {
+		if was := valueAt(oldLeaves, n.path); was != n.value().JSON() {
+			add(n, was, n.value().JSON())
 		}
 	}
-	for _, leaf := range old {
-		if valueOf(edited, leaf.Name) == "" {
-			changes = append(changes, Change{Key: leaf.Name, From: leaf.Value.JSON()})
+	for _, n := range oldLeaves {
+		if valueAt(editedLeaves, n.path) == "" {
+			add(n, n.value().JSON(), "")
 		}
 	}
 	return changes
 }
 
-func valueOf(leaves space.Point, key string) string {
-	// Keys may be written in any letter case, but two parameters may differ in that alone.
-	value, found := leaves.Get(key)
-	if i := slices.IndexFunc(leaves, func(s space.Setting) bool { return strings.EqualFold(s.Name, key) }); !found && i >= 0 {
-		value, found = leaves[i].Value, true
+// effectOf takes the tables of keys as two files have filled them. To write out
+// what was in force anyway is harmless.
+func effectOf(path []string, before, after []key) (effect Effect) {
+	for _, name := range path {
+		was, now := find(before, fold(name)), find(after, fold(name))
+		if now == nil {
+			break
+		}
+		if now.stored != nil && reflect.DeepEqual(was.stored(), now.stored()) {
+			return Harmless
+		}
+		effect, before, after = max(effect, now.edit), was.keys, now.keys
 	}
-	if !found {
-		return ""
-	}
-	return value.JSON()
+	return effect
 }
 
-// leavesOf returns every value of a file that is not a table, by its dotted key.
-func leavesOf(source []byte) (leaves space.Point) {
-	var visit func(*node)
-	visit = func(n *node) {
+func leavesOf(root *node) (leaves []*node) {
+	eachLeaf(root.entries(), "", func(n *node, _ string) {
 		if !n.isTable() {
-			leaves = append(leaves, space.Setting{Name: n.name(), Value: n.value()})
+			leaves = append(leaves, n)
 		}
-		for _, child := range n.children() {
-			visit(child)
-		}
-	}
-	if root, err := parseDocument("", string(source)); err == nil {
-		visit(root)
-	}
+	})
 	return leaves
+}
+
+// valueAt prefers the same letter case. Keys may be written in any, but two
+// parameters may differ in that alone.
+func valueAt(leaves []*node, path []string) (value string) {
+	for _, n := range leaves {
+		if slices.Equal(n.path, path) || value == "" && slices.EqualFunc(n.path, path, strings.EqualFold) {
+			value = n.value().JSON()
+		}
+	}
+	return value
 }
 
 // AdapterOf returns the adapter that a sweep file names, without checking the file.
 func AdapterOf(source string) Adapter {
-	name, _ := strconv.Unquote(valueOf(leavesOf([]byte(source)), "adapter")) // without the key, there is none
-	return Adapter(strings.ToLower(name))
+	root, _ := parseDocument("", []byte(source)) // one that cannot be read has no entries
+	for _, n := range root.entries() {
+		if fold(n.Key) == "adapter" {
+			return Adapter(fold(n.Scalar.String()))
+		}
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -18,6 +19,9 @@ type Config struct {
 	// Base is the file's absolute path, and Source its text when it was read.
 	Base   string
 	Source []byte
+	// InPlace says that the copy stands where Base would in a trial's own tree,
+	// so that the script finds it by itself. Base then lies within Dir.
+	InPlace bool
 
 	file *configfile.File
 	// params are the parameters that go into the copy.
@@ -33,6 +37,14 @@ type configEntry struct {
 
 // Fill returns the text of one trial's copy.
 func (c *Config) Fill(v command.Values) ([]byte, error) {
+	file, err := c.with(v)
+	if err != nil {
+		return nil, err
+	}
+	return file.Bytes()
+}
+
+func (c *Config) with(v command.Values) (*configfile.File, error) {
 	settings := v.Point.Only(c.params)
 	for _, entry := range c.set {
 		settings = append(settings, space.Setting{Name: entry.path, Value: entry.value(v)})
@@ -51,64 +63,61 @@ func (c Config) From(path string) (*Config, error) {
 }
 
 func (l *loader) readConfig() {
-	t := l.top.section("config")
-	base, set := t.text("base", ""), t.section("set")
-	if !t.present() {
+	if l.at("config") == nil {
 		if l.Uses(command.ConfigFile) {
-			t.doc.note(&t.doc.mistakes, l.top.get("command"), `{config_file} is a copy of config.base; add [config] with base = "..."`)
+			cmp.Or(l.at("command"), l.root).fail(`{config_file} is a copy of config.base; add [config] with base = "..."`)
 		}
 		return
 	}
-	if !l.Uses(command.ConfigFile) && l.Command != nil {
-		t.at.fail("the script would never see its copy of the file; pass it {config_file}, as in --config {config_file}")
-	}
-	entries := set.entries()
-	l.Config = l.readBase(t, base)
-	if l.Config == nil {
+	base := l.at("config.base")
+	if l.configBase == "" || !l.readBase(base) {
 		l.use(l.names...)
 		return
 	}
-	for _, n := range entries {
-		l.readConfigEntry(n, n.key())
-	}
+	l.placeCopy(base)
+	before := len(l.doc.mistakes)
+	eachLeaf(l.at("config.set").ownKeys(), "", l.readConfigEntry)
 	l.placeParams()
 	const mostTries = 50
 	probes := l.probes(l.names)
 	for _, p := range probes[:min(len(probes), mostTries)] {
-		if _, err := l.Config.Fill(command.Values{Style: l.Style, Point: p, Paths: l.Paths}); err != nil {
-			t.get("base").fail("in %s, %v", base, err)
-			return
+		if _, err := l.Config.with(command.Values{Style: l.Style, Point: p, Paths: l.Paths}); err != nil && len(l.doc.mistakes) == before {
+			base.fail("in %s, %v", l.configBase, err)
 		}
 	}
 }
 
-func (l *loader) readBase(t *table, base string) *Config {
-	if t.get("base") == nil {
-		t.at.fail(`[config] has no base; add base = "..." with the path of the script's YAML, JSON or TOML file`)
-	}
-	if base == "" {
-		return nil
-	}
-	path := resolvePath(l.Dir, base)
+func (l *loader) readBase(n *node) bool {
+	path := resolvePath(l.Dir, l.configBase)
 	c, err := Config{Base: path}.From(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		t.get("base").fail("config.base is %s: %v; give its path relative to dir", path, failure.Err)
-		return nil
+		n.fail("config.base is %s: %v; give its path relative to dir", path, failure.Err)
+	} else if err != nil {
+		n.fail("config.base: %s cannot be read: %v", l.configBase, err)
+	} else {
+		l.Config = c
 	}
-	if err != nil {
-		t.get("base").fail("config.base: %s cannot be read: %v", base, err)
-		return nil
+	return err == nil
+}
+
+// placeCopy decides how the script comes by its copy. A program belongs where its
+// imports and __file__ expect it, even if the command names it by {config_file}.
+func (l *loader) placeCopy(n *node) {
+	relative, err := filepath.Rel(l.Dir, l.Config.Base)
+	inside, passed := err == nil && filepath.IsLocal(relative), l.Uses(command.ConfigFile)
+	l.Config.InPlace = inside && !l.Isolate.Off && (!passed || l.Config.file.IsProgram())
+	switch {
+	case passed || l.Command == nil:
+	case !inside:
+		n.fail("the script would never see its copy of a file outside dir; pass it {config_file}, as in --config {config_file}")
+	case l.Isolate.Off:
+		n.fail("with isolate = false, the script would never see its copy of the file; remove that key, or pass it {config_file}")
+	case slices.Contains(l.Command.Words(), l.Config.Base):
+		n.fail("the command names %s by its absolute path, so the script would never see its copy; write %s", l.Config.Base, relative)
 	}
-	return c
 }
 
 func (l *loader) readConfigEntry(n *node, path string) {
-	if n.value().Kind() == space.KindTable && len(n.children()) > 0 {
-		for _, child := range n.children() {
-			l.readConfigEntry(child, path+"."+child.key())
-		}
-		return
-	}
 	if l.declared[path] != nil {
 		n.fail("%s is both a parameter and set here; keep one", path)
 	}
@@ -141,7 +150,7 @@ func (l *loader) configValue(n *node, v space.Value) func(command.Values) space.
 // that serves elsewhere is left out, since a strict script would refuse it.
 func (l *loader) placeParams() {
 	for _, p := range l.Search.Space {
-		if derived, ok := p.Base().(space.Derived); ok {
+		if derived, ok := p.Base().(space.Derived); ok && l.leaderOf(p.Name) == "" {
 			l.use(derived.Reads()...)
 		}
 	}
@@ -162,12 +171,16 @@ func (l *loader) checkConfigPath(n *node, path string) {
 	switch {
 	case l.Config.file.Aliased(path):
 		n.warn("%s has an alias of %s elsewhere, which keeps the old value; add it to config.set if it should follow", name, path)
-	case !l.Config.file.Has(path) && len(n.doc.warnings) < mostMistakes:
+	case !l.Config.file.Has(path) && len(l.doc.warnings)+len(l.doc.mistakes) < mostMistakes:
 		remedy := "check that the script reads it"
 		if nearest, ok := l.nearestConfigPath(path); ok {
 			remedy = "did you mean \"" + nearest + "\"?"
 		}
-		n.warn("%s has no %s, so it is added to each copy; %s", name, path, remedy)
+		if l.Config.file.IsProgram() {
+			n.fail("%s assigns no %s at its top level, so it cannot be set; %s", name, path, remedy)
+		} else {
+			n.warn("%s has no %s, so it is added to each copy; %s", name, path, remedy)
+		}
 	}
 }
 

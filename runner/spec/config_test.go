@@ -17,7 +17,7 @@ func parseBeside(t *testing.T, source string) (*Sweep, error) {
 		t.Fatal(err)
 	}
 	for name, content := range map[string]string{
-		"c.yaml": "\ufeffseed: 1\r\nout: x\r\noptim:\r\n  lr: 0.1\r\n  momentum: 0.5\r\nsize: &size 4\r\nwidth: *size\r\n", "c.toml": "lr = 1",
+		"c.yaml": "\ufeffseed: 1\r\nout: x\r\noptim:\r\n  lr: 0.1\r\n  momentum: 0.5\r\nsize: &size 4\r\nwidth: *size\r\n", "c.toml": "lr = 1", "c.py": "lr = 1",
 		"configs/base.yaml": "{seed: 0, trainer: {out_dir: x}, optim: {lr: 1}}",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
@@ -53,10 +53,10 @@ func TestMistakesAndWarningsOfConfigAndIsolate(t *testing.T) {
 		takesConfig + "params.out = 1\nconfig.set.out = 2":                                          "both a parameter and set here",
 		takesConfig + "config.set.out = '{trail_dir}'":                                              `did you mean "trial_dir"?`,
 		"command = 'train {config_file}'":                                                           ":1: {config_file} is a copy of config.base",
-		"command = 'train'\nconfig.base = 'c.yaml'":                                                 ":2: the script would never see",
+		"command = 'train'\nconfig.base = 'c.yaml'\nisolate = false":                                ":2: with isolate = false, the script would never see",
 		"command = 'train {config_file}'\nconfig.base = 'none.yaml'":                                ":2: config.base is ",
 		"command = 'train {config_file}'\nconfig.base = 'c.toml'\nparams.lr = [1, { null = true }]": "TOML has no null",
-		"command = 'train --data=../data'\nisolate = true":                                          "will not find ../data",
+		"command = 'train'\nconfig.base = 'c.py'\nparams.lr_ = [1, 2]":                              `:3: c.py assigns no lr_ at its top level, so it cannot be set; did you mean "lr"?`,
 		"command = 'train'\nisolate = ['../out']":                                                   `:2: isolate lists "../out"`,
 	} {
 		s, err := parseBeside(t, source)
@@ -78,17 +78,16 @@ func TestTheReferencesExampleOfConfigIsRight(t *testing.T) {
 	}
 }
 
-func TestAMaxTBelowTheLengthThatTheScriptIsGivenGetsAWarning(t *testing.T) {
-	for settings, warns := range map[string]bool{
-		"command = 'train --epochs 30 {args}'":                       true,
-		"command = 'train +trainer.max_epochs=30 {args}'":            true,
-		"command = 'train {args}'\nparams.num_epochs = 30":           true,
-		"command = 'train --epochs 9 {args}'":                        false,
-		"command = 'train --max-steps 30 --warmup-epochs 30 {args}'": false,
+func TestACopyStandsInPlaceUnlessTheScriptIsPassedIt(t *testing.T) {
+	for source, want := range map[string]bool{
+		"command = 'train'\nconfig.base = 'c.yaml'":                                 true,
+		"command = 'train {config_file}'\nconfig.base = 'c.yaml'":                   false,
+		"command = 'train {config_file}'\nconfig.base = 'c.py'":                     true,
+		"command = 'train {config_file}'\nconfig.base = 'c.py'\nisolate = false":    false,
+		"command = 'train {config_file}'\nconfig.base = '../c.py'\ndir = 'configs'": false,
 	} {
-		s, err := parseBeside(t, settings+"\nparams.x = [1, 2]\nmetric = { name = 'loss', mode = 'min', step = 'Epoch' }\nscheduler.max_t = 8")
-		if err != nil || (len(s.Warnings) > 0 && strings.Contains(s.Warnings.Error(), "max_t ends every trial at Epoch 8")) != warns {
-			t.Errorf("%s: got %v, %v", settings, s, err)
+		if s, err := parseBeside(t, source); err != nil || s.Config.InPlace != want {
+			t.Errorf("%s\ngave %v and %+v", source, err, s)
 		}
 	}
 }

@@ -12,15 +12,18 @@ import (
 // Satisfies reports whether a point meets every constraint, as space.Meets
 // says, and all its derived parameters could be computed.
 func (s *Sweep) Satisfies(p space.Point) bool {
-	broken := func(c *formula.Formula) bool { return !space.Meets(p, c) }
-	return !slices.ContainsFunc(s.constraints, broken) && s.Search.Space.Check(p) == nil
+	return s.meetsConstraints(p) && s.Search.Space.Check(p) == nil
+}
+
+func (s *Sweep) meetsConstraints(p space.Point) bool {
+	return !slices.ContainsFunc(s.constraints, func(c space.Rule) bool { return !space.Meets(p, c) })
 }
 
 // ConstrainedParams returns the parameters that some constraint depends on.
 func (s *Sweep) ConstrainedParams() []string {
 	var names []string
 	for _, c := range s.constraints {
-		names = append(names, c.Params...)
+		names = append(names, c.Reads()...)
 	}
 	return s.Search.Space.Needed(names).Names()
 }
@@ -57,15 +60,16 @@ func (s *Sweep) GridSize(limit int) int {
 	return limit
 }
 
-func (l *loader) readConstraints(t *table) {
-	l.constraintsLine = t.get("constraints").line()
-	for _, source := range t.texts("constraints") {
+func (l *loader) readConstraints() {
+	n := l.at("search.constraints")
+	l.constraintsLine = n.line()
+	for _, source := range l.constraintSources {
 		f, err := formula.Compile(source, l.names)
 		if err == nil {
 			err = l.tryCondition(f)
 		}
 		if err != nil {
-			t.get("constraints").failWith(err)
+			n.failWith(err)
 			continue
 		}
 		l.constraints = append(l.constraints, f)

@@ -1,140 +1,148 @@
 package spec
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/BurntSushi/toml"
-
-	"sweeptui/runner/spec/tomltext"
+	"sweeptui/runner/spec/compose"
+	"sweeptui/runner/spec/configfile"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 )
 
-// document is a parsed file, and what is found wrong while it is read.
+// document is a sweep file, and what is found wrong while it is read.
 type document struct {
-	file     string
-	lines    []string
-	meta     toml.MetaData
-	order    tomltext.Order
-	tables   []*table
-	mistakes Mistakes
-	warnings Mistakes
+	file               string
+	lines              []string
+	keys               []key
+	mistakes, warnings Mistakes
 }
 
-// node is one key of the file with its value.
+// node is a value of the file, to which a mistake can be put down.
 type node struct {
-	doc       *document
-	path      toml.Key
-	primitive toml.Primitive
-	raw       any
+	*configfile.Node
+	doc  *document
+	path []string
 }
 
-func parseDocument(file, source string) (*node, error) {
-	if line := tomltext.TooDeep(source, MaxNesting); line > 0 {
-		return nil, Mistakes{{file, line, fmt.Sprintf("this nests more than %d levels deep; flatten it", MaxNesting)}}
+func parseDocument(file string, source []byte) (*node, error) {
+	root, err := configfile.ReadTOML(string(source), MaxNesting)
+	if syntax, ok := errors.AsType[*configfile.SyntaxError](err); ok {
+		return nil, Mistakes{{file, syntax.Line, syntax.Message + "; " + syntax.Remedy}}
 	}
-	d := &document{file: file, lines: strings.Split(source, "\n")}
-	root := &node{doc: d}
-	var err error
-	d.meta, err = toml.Decode(source, &root.primitive)
-	if err != nil {
-		syntax, _ := errors.AsType[toml.ParseError](err)
-		return nil, Mistakes{{file, syntax.Position.Line, cmp.Or(syntax.Message, err.Error()) + "; " + d.syntaxRemedy(syntax)}}
+	return &node{Node: root, doc: &document{file: file, lines: strings.Split(string(source), "\n")}}, nil
+}
+
+func (n *node) name() string { return compose.Key(n.path...) }
+
+// heading names a table in a sentence.
+func (n *node) heading() string {
+	if n.path == nil {
+		return "the file"
 	}
-	d.order = tomltext.OrderOf(d.meta)
-	return root, d.meta.PrimitiveDecode(root.primitive, &root.raw)
+	return "[" + n.name() + "]"
 }
-
-func (d *document) syntaxRemedy(e toml.ParseError) string {
-	line := d.lines[min(max(e.Position.Line, 1), len(d.lines))-1]
-	switch {
-	case strings.Contains(e.Message, "already been"):
-		return "keep one of the two"
-	case strings.ContainsAny(line, "“”‘’"):
-		return `replace the curly quotes with straight ones (")`
-	case strings.ContainsAny(line, "\u00a0\u200b\u202f"):
-		return "replace the invisible or no-break space with a plain one"
-	case strings.Contains(e.Message, "UTF-8"), strings.Contains(line, "\x00"):
-		return "save the file as UTF-8"
-	case strings.Contains(e.Message, "escape"):
-		return "put text with backslashes in single quotes"
-	}
-	return `in TOML a line is key = value, with text in "quotes", numbers such as 0.5, and true or false`
-}
-
-func (n *node) key() string  { return n.path[len(n.path)-1] }
-func (n *node) name() string { return n.path.String() }
-
-func (n *node) isTable() bool {
-	_, ok := n.raw.(map[string]any)
-	return ok
-}
-
-// children returns the keys of a table in the file's order.
-func (n *node) children() []*node {
-	raw, _ := n.raw.(map[string]any)
-	var primitives map[string]toml.Primitive
-	_ = n.doc.meta.PrimitiveDecode(n.primitive, &primitives) // any table decodes
-	var children []*node
-	for _, key := range n.doc.keysOf(n.path, raw) {
-		children = append(children, &node{n.doc, append(slices.Clip(n.path), key), primitives[key], raw[key]})
-	}
-	return children
-}
-
-func (d *document) keysOf(path toml.Key, table map[string]any) []string {
-	return d.order.Sort(path, slices.Sorted(maps.Keys(table)))
-}
-
-// locator fails to decode, which is the only way to have the library tell
-// where a key stands.
-type locator struct{}
-
-func (*locator) UnmarshalTOML(any) error { return errors.ErrUnsupported }
 
 func (n *node) line() int {
-	if n == nil || n.path == nil {
+	if n == nil {
 		return 0
 	}
-	located, _ := errors.AsType[toml.ParseError](n.doc.meta.PrimitiveDecode(n.primitive, &locator{}))
-	line := located.Position.Line
-	if line == 0 && len(n.children()) > 0 {
-		return n.children()[0].line()
+	return n.Line()
+}
+
+// isTable is false for { null = true }, which stands for null.
+func (n *node) isTable() bool {
+	return n.Kind == space.KindTable && !(len(n.Children) == 1 && n.Children[0].Key == "null" && n.Children[0].Scalar.True())
+}
+
+// says reports whether the node holds this word, in any letter case.
+func (n *node) says(word string) bool {
+	return n != nil && n.Kind == space.KindText && fold(n.Scalar.String()) == word
+}
+
+// entries returns the keys of a table in the file's order, and nothing for any
+// other node.
+func (n *node) entries() (entries []*node) {
+	if n == nil || !n.isTable() {
+		return nil
 	}
-	// For a text of several lines, the library names the last.
-	for above := line; above > 0 && above <= len(n.doc.lines); above-- {
-		if key, _, ok := strings.Cut(n.doc.lines[above-1], "="); ok && strings.TrimSpace(key) == n.key() {
-			return above
-		}
-		if _, isText := n.raw.(string); !isText || strings.Contains(n.doc.lines[above-1], n.key()+" =") {
-			break
+	for _, child := range n.Children {
+		entries = append(entries, &node{child, n.doc, append(slices.Clip(n.path), child.Key)})
+	}
+	return entries
+}
+
+// ownKeys is entries for a node that must be a table, if it is there.
+func (n *node) ownKeys() []*node {
+	if n == nil || !n.mustBeTable() {
+		return nil
+	}
+	return n.entries()
+}
+
+// items returns the items of a list. Any other value counts as a list of one.
+func (n *node) items() (items []*node) {
+	switch {
+	case n == nil:
+		return nil
+	case n.Kind != space.KindList:
+		return []*node{n}
+	}
+	for _, child := range n.Children {
+		items = append(items, &node{child, n.doc, n.path})
+	}
+	return items
+}
+
+// eachLeaf visits all that lies within tables of tables, by its dotted key.
+func eachLeaf(entries []*node, prefix string, visit func(n *node, key string)) {
+	for _, n := range entries {
+		if inner := n.entries(); inner != nil {
+			eachLeaf(inner, prefix+n.Key+".", visit)
+		} else {
+			visit(n, prefix+n.Key)
 		}
 	}
-	return line
+}
+
+// value converts the node, of whatever kind.
+func (n *node) value() space.Value {
+	switch x, _ := n.Scalar.Number(); {
+	case n.Kind == space.KindList:
+		var items []space.Value
+		for _, item := range n.items() {
+			items = append(items, item.value())
+		}
+		return space.List(items...)
+	case n.isTable():
+		var entries space.Point
+		for _, entry := range n.entries() {
+			entries = append(entries, space.Setting{Name: entry.Key, Value: entry.value()})
+		}
+		return space.Table(entries)
+	case math.IsNaN(x):
+		n.fail(`%s cannot be nan; write "nan" to pass that text`, n.name())
+		return space.Float(0)
+	case n.Kind == space.KindText && strings.Contains(n.Scalar.String(), "\x00"):
+		n.fail("%s holds a NUL character, which no command can receive; remove it", n.name())
+	}
+	return n.Scalar
 }
 
 // mostMistakes keeps a file that is no sweep file at all from taking long.
 const mostMistakes = 50
 
-func (d *document) note(list *Mistakes, at *node, text string) {
+func (n *node) note(list *Mistakes, format string, args ...any) {
 	if len(*list) < mostMistakes {
-		*list = append(*list, Mistake{d.file, at.line(), text})
+		*list = append(*list, Mistake{n.doc.file, n.line(), fmt.Sprintf(format, args...)})
 	}
 }
 
-func (n *node) fail(format string, args ...any) {
-	n.doc.note(&n.doc.mistakes, n, fmt.Sprintf(format, args...))
-}
-
-func (n *node) warn(format string, args ...any) {
-	n.doc.note(&n.doc.warnings, n, fmt.Sprintf(format, args...))
-}
+func (n *node) fail(format string, args ...any) { n.note(&n.doc.mistakes, format, args...) }
+func (n *node) warn(format string, args ...any) { n.note(&n.doc.warnings, format, args...) }
 
 // failWith records an error, or each of several joined ones.
 func (n *node) failWith(err error) {
@@ -147,49 +155,21 @@ func (n *node) failWith(err error) {
 	}
 }
 
-// value converts the node's value, of whatever type.
-func (n *node) value() space.Value { return n.convert(n.path, n.raw) }
-
-func (n *node) convert(path toml.Key, raw any) space.Value {
-	switch x := raw.(type) {
-	case bool:
-		return space.Bool(x)
-	case int64:
-		return space.Int(x)
-	case float64:
-		if math.IsNaN(x) {
-			n.fail(`%s cannot be nan; write "nan" to pass that text`, n.name())
-			x = 0
-		}
-		return space.Float(x)
-	case string:
-		if strings.Contains(x, "\x00") {
-			n.fail("%s holds a NUL character, which no command can receive; remove it", n.name())
-		}
-		return space.Text(x)
-	case time.Time:
-		return space.Text(tomltext.Time(x))
-	case []any:
-		return convertList(n, path, x)
-	case []map[string]any:
-		return convertList(n, path, x)
-	case map[string]any:
-		if len(x) == 1 && x["null"] == true {
-			break
-		}
-		var entries space.Point
-		for _, key := range n.doc.keysOf(path, x) {
-			entries = append(entries, space.Setting{Name: key, Value: n.convert(append(slices.Clip(path), key), x[key])})
-		}
-		return space.Table(entries)
+// must returns ok, and records a mistake if it is false.
+func (n *node) must(ok bool, what string) bool {
+	if !ok {
+		n.mustBe(what)
 	}
-	return space.Value{}
+	return ok
 }
 
-func convertList[T any](n *node, path toml.Key, raw []T) space.Value {
-	items := make([]space.Value, len(raw))
-	for i, item := range raw {
-		items[i] = n.convert(path, item)
+func (n *node) mustBe(what string) {
+	n.fail("%s must be %s, not %s", n.name(), what, text.Shorten(n.value().JSON(), 60))
+}
+
+func (n *node) mustBeTable() bool {
+	if !n.isTable() {
+		n.fail("%s must be a table; write [%[1]s] with its keys below", n.name())
 	}
-	return space.List(items...)
+	return n.isTable()
 }

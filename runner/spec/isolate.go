@@ -19,17 +19,14 @@ type Isolate struct {
 	Paths []string
 }
 
-func (l *loader) readIsolate() {
-	n := l.top.get("isolate")
-	if n == nil {
-		return
-	}
+func (l *loader) readIsolate(n *node) {
 	switch v := n.value(); v.Kind() {
 	case space.KindBool:
 		l.Isolate.On = v.True()
 	case space.KindList:
-		for _, given := range l.top.texts("isolate") {
-			path := filepath.Clean(strings.TrimSpace(given))
+		paths, _ := n.texts()
+		for _, given := range paths {
+			path := filepath.Clean(given)
 			if !filepath.IsLocal(path) || path == "." || strings.HasPrefix(path, "~") {
 				n.fail(`isolate lists %q; give a path inside dir and relative to it, such as "outputs"`, given)
 			} else if !slices.Contains(l.Isolate.Paths, path) {
@@ -43,20 +40,15 @@ func (l *loader) readIsolate() {
 	l.Isolate.Off = !l.Isolate.On
 }
 
-// warnOfEscapes speaks of paths in the command that an isolated trial would
-// not find, or would find outside its own folder.
+// warnOfEscapes speaks of scripts that an isolated trial would find outside its
+// own folder.
 func (l *loader) warnOfEscapes() {
 	if !l.Isolate.On || l.Command == nil {
 		return
 	}
-	n := l.top.get("command")
 	for _, word := range l.Command.Words() {
-		inside, isInside := strings.CutPrefix(word, l.Dir+"/")
-		switch {
-		case strings.HasPrefix(word, "../"):
-			n.warn("with isolate, a trial runs in a folder of its own and will not find %s; give an absolute path, or set dir to a folder that holds it", word)
-		case isInside && slices.Contains([]string{".py", ".sh"}, filepath.Ext(word)):
-			n.warn("%s is an absolute path, so trials would run that file and not their copy; write %s", word, inside)
+		if inside, ok := strings.CutPrefix(word, l.Dir+"/"); ok && slices.Contains([]string{".py", ".sh"}, filepath.Ext(word)) {
+			l.at("command").warn("%s is an absolute path, so trials would run that file and not their copy; write %s", word, inside)
 		}
 	}
 }

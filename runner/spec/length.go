@@ -1,43 +1,58 @@
 package spec
 
 import (
-	"regexp"
 	"strconv"
-	"strings"
 
+	"sweeptui/runner/logs/vocab"
 	"sweeptui/sched/space"
 	"sweeptui/text"
 )
 
-var lengthName = regexp.MustCompile(`^(?:(?:max|total|num|n|train|training|nb)_?)*(?:(epoch)s?|(?:time)?(iter|step|round|episode)(?:ation)?s|(iter))$`)
+// LengthUnit is vocab.LengthUnit, until its last caller has moved.
+func LengthUnit(name string) string { return vocab.LengthUnit(name) }
 
-// LengthUnit returns the unit, such as "epoch", in which an option or a parameter
-// of this name sets the length of training. For any other name it returns "".
-func LengthUnit(name string) string {
-	name = strings.TrimLeft(name[strings.LastIndex(name, ".")+1:], "-+")
-	match := lengthName.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(name, "-", "_")))
-	if match == nil {
-		return ""
-	}
-	return strings.Join(match[1:], "")
-}
-
-// warnOfEarlyEnd speaks of a max_t that is well below the length that the script is given.
-func (l *loader) warnOfEarlyEnd() {
+// checkLength holds max_t against the length of training that the script is given.
+func (l *loader) checkLength() {
 	if l.Command == nil || l.Rules.ASHA == nil || l.Rules.ASHA.MaxT == 0 {
 		return
 	}
-	maxT := l.Rules.ASHA.MaxT
+	n, maxT, options := l.at("scheduler.max_t"), l.Rules.ASHA.MaxT, l.Command.Options()
+	for _, p := range l.Search.Space.Varying() {
+		if !l.mayCountSteps(p.Name) && !l.mayCountSteps(options[p.Name]) {
+			continue
+		}
+		if longest := l.largest(p.Name); longest > maxT {
+			n.fail("max_t = %s would cut trials short, since %s is tuned and goes up to %s; raise max_t to that, or make %[2]s a constant", text.Number(maxT), p.Name, text.Number(longest))
+			return
+		}
+	}
 	for _, s := range l.fixedSettings() {
 		length, _ := s.Value.Number()
-		unit := LengthUnit(s.Name)
 		// Steps that are counted from 0 end one sooner.
-		if unit != "" && strings.Contains(strings.ToLower(l.Metric.Step), unit) && length > maxT+1 {
-			l.top.section("scheduler").get("max_t").warn("max_t ends every trial at %s %s, though the script is given %s %s; change the two together, unless that is meant",
+		if vocab.CountsIn(l.Metric.Step, vocab.LengthUnit(s.Name)) && length > maxT+1 {
+			n.warn("max_t ends every trial at %s %s, though the script is given %s %s; change the two together, unless that is meant",
 				l.Metric.Step, text.Number(maxT), s.Name, text.Number(length))
 			return
 		}
 	}
+}
+
+// mayCountSteps reports whether a setting is a length in the unit of max_t. Where
+// reports are counted, there is most often one in each epoch.
+func (l *loader) mayCountSteps(name string) bool {
+	unit := vocab.LengthUnit(name)
+	return vocab.CountsIn(l.Metric.Step, unit) || l.Metric.Step == "" && unit == "epoch"
+}
+
+// largest returns the most that a parameter is seen to be.
+func (l *loader) largest(name string) (most float64) {
+	for _, point := range l.probes([]string{name}) {
+		value, _ := point.Get(name)
+		if x, _ := value.Number(); x > most && l.meetsConstraints(point) {
+			most = x
+		}
+	}
+	return most
 }
 
 // fixedSettings returns the constant parameters, and each number in the command

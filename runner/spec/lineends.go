@@ -41,6 +41,6 @@ func (l *loader) warnOfLineEnds() {
 		return
 	}
 	if warning := WindowsLineEnds(l.Dir, l.Command.Words()); warning != "" {
-		l.top.get("command").warn("%s", warning)
+		l.at("command").warn("%s", warning)
 	}
 }

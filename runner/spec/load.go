@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"sweeptui/resources"
+	"sweeptui/resources/rllib"
+	"sweeptui/sched"
 	"sweeptui/sched/space"
 )
 
@@ -45,58 +48,71 @@ func readText(path string) ([]byte, error) {
 // Parse reads the text of a sweep file. Its messages name file, and dir is
 // relative to the folder base. Its error is of type Mistakes.
 func Parse(file string, source []byte, base string) (*Sweep, error) {
-	s, _, err := parse(file, source, base)
-	return s, err
+	l, err := load(file, source, base)
+	if err != nil {
+		return nil, err
+	}
+	if len(l.doc.mistakes) > 0 {
+		return nil, l.doc.mistakes.Sorted()
+	}
+	l.Warnings = l.doc.warnings.Sorted()
+	return l.Sweep, nil
 }
 
-func parse(file string, source []byte, base string) (*Sweep, *document, error) {
-	root, err := parseDocument(file, string(source))
+// load fails only for bad syntax. After any other mistake it goes on as best it can.
+func load(file string, source []byte, base string) (*loader, error) {
+	root, err := parseDocument(file, source)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	l := loader{Sweep: &Sweep{File: file, Source: source, Paths: space.Paths{}}, top: root.table(), base: base, declared: map[string]*node{},
-		detailed: map[string]*table{}, used: map[string]bool{}}
-	l.readName()
-	l.readDir(base)
+	l := &loader{Sweep: &Sweep{File: file, Source: source, Paths: space.Paths{}}, root: root, doc: root.doc,
+		declared: map[string]*node{}, detailed: map[string]table{}, used: map[string]bool{}}
+	// First each key by itself, then what keys mean together.
+	l.doc.keys = l.keys()
+	l.table = l.doc.readTable(root, l.doc.keys)
+	l.locate(base)
 	l.readParams()
-	l.readAdapter()
-	l.readIsolate()
 	l.readMetric()
-	l.readLimits()
 	l.readSearch()
 	l.tryRules()
 	l.readScheduler()
 	l.readStop()
+	l.Limits.HasFinish = l.at("limits.finish") != nil
 	l.readResources()
-	l.readSlurm()
 	l.readCommands()
 	l.readEnv()
 	l.readConfig()
+	l.checkDevices()
+	l.checkSegments()
+	l.checkLength()
 	l.warnOfLiteralPlaceholders()
 	l.warnOfEscapes()
 	l.warnOfLineEnds()
-	l.checkSegments()
-	l.warnOfEarlyEnd()
 	l.warnOfUnusedParams()
-	root.doc.refuseUnknownKeys()
-	if len(root.doc.mistakes) > 0 {
-		return nil, nil, root.doc.mistakes.Sorted()
-	}
-	l.Warnings = root.doc.warnings.Sorted()
-	return l.Sweep, root.doc, nil
+	return l, nil
 }
 
-// loader fills in a Sweep, one section at a time.
+// loader fills in a Sweep.
 type loader struct {
 	*Sweep
-	top *table
-	// base is the folder that the file's relative paths start from.
-	base string
+	table
+	root *node
+	doc  *document
+
+	// These hold keys that reach the Sweep in another shape.
+	valueStyle, configBase, rllibAlgorithm string
+	rayVersion                             rllib.Version
+	pin                                    bool
+	rungs                                  sched.ASHA
+	schedule                               sched.Schedule
+	constraintSources                      []string
+	zips                                   [][]string
+
 	// names holds every parameter, even one whose domain has a mistake.
 	names    []string
 	declared map[string]*node
 	// detailed holds the parameters that are written as a table, such as a range.
-	detailed map[string]*table
+	detailed map[string]table
 	groups   []*node
 	used     map[string]bool
 	// optional holds the parameters that some points lack.
@@ -104,14 +120,15 @@ type loader struct {
 	resolvedProbes []space.Point
 }
 
-func (l *loader) readName() {
-	l.Name = l.top.text("name", strings.TrimSuffix(filepath.Base(l.File), filepath.Ext(l.File)))
-}
-
-func (l *loader) readDir(base string) {
-	l.Dir = resolvePath(base, l.top.text("dir", "."))
+// locate settles what follows from the file's name and place.
+func (l *loader) locate(base string) {
+	l.Name = cmp.Or(l.Name, strings.TrimSuffix(filepath.Base(l.File), filepath.Ext(l.File)))
+	l.Dir = resolvePath(base, l.Dir)
 	if info, err := os.Stat(l.Dir); err != nil || !info.IsDir() {
-		l.top.doc.note(&l.top.doc.mistakes, l.top.get("dir"), fmt.Sprintf("dir is %s, which is not a folder; give one that exists, relative to the sweep file", l.Dir))
+		cmp.Or(l.at("dir"), l.root).fail("dir is %s, which is not a folder; give one that exists, relative to the sweep file", l.Dir)
+	}
+	for i, path := range l.LearnFrom {
+		l.LearnFrom[i] = resolvePath(base, path)
 	}
 }
 

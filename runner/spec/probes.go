@@ -15,13 +15,22 @@ func (l *loader) probes(names []string) []space.Point {
 	}
 	// Resolving is dear, so one set serves for all names.
 	if l.resolvedProbes == nil {
-		for _, p := range l.alongEach(l.names) {
-			l.resolvedProbes = append(l.resolvedProbes, s.Resolve(p))
-		}
+		points := l.alongEach(l.names)
 		// Nested conditions hold only where several parameters agree.
-		rng := rand.New(rand.NewPCG(0, 0))
+		rng, free := rand.New(rand.NewPCG(0, 0)), s.Free()
 		for range min(affordable(s), 500) {
-			l.resolvedProbes = append(l.resolvedProbes, s.Sample(rng))
+			points = append(points, free.Sample(rng))
+		}
+		// The time that a rule takes grows with the lists that it builds.
+		const mostListBytes = 32 << 10
+		for listBytes := 0; len(points) > 0 && listBytes < mostListBytes; points = points[1:] {
+			resolved := s.Resolve(points[0])
+			l.resolvedProbes = append(l.resolvedProbes, resolved)
+			for _, setting := range resolved {
+				if setting.Value.Kind() >= space.KindList && l.param(setting.Name).IsDerived() {
+					listBytes += len(setting.Value.String())
+				}
+			}
 		}
 	}
 	return l.resolvedProbes

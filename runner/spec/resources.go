@@ -119,31 +119,21 @@ func (k Knob) value(p space.Point) (float64, error) {
 }
 
 func (l *loader) readResources() {
-	t := l.top.section("resources")
-	r := &l.Resources
-	r.where = Mistake{File: l.File, Line: t.at.line()}
-	r.strategy = oneOf(t, "strategy", resources.Pack, resources.Pack, resources.Spread, resources.StrictPack, resources.StrictSpread)
-	if n := t.get("pin"); n != nil && n.value().Kind() != space.KindBool {
-		n.mustBe("true or false")
-	} else if n != nil {
-		r.NoPin = !n.value().True()
-	}
-	r.AutoCPU, r.AutoGPU = t.get("cpu").says("auto"), t.get("gpu").says("auto")
-	bundles, ray := t.section("bundles"), t.section("rllib")
-	whole := cmp.Or(t.get("cpu"), t.get("gpu"), t.get("memory")) != nil
-	if whole && bundles.present() || ray.present() && (whole || bundles.present()) {
-		t.at.fail("[resources] takes only one of: cpu, gpu and memory for the whole trial; bundles; rllib. Remove the others")
+	r, section, bundles, ray := &l.Resources, l.at("resources"), l.at("resources.bundles"), l.at("resources.rllib")
+	r.where, r.NoPin = Mistake{File: l.File, Line: section.line()}, !l.pin
+	cpu, gpu, memory := l.at("resources.cpu"), l.at("resources.gpu"), l.at("resources.memory")
+	if whole := cmp.Or(cpu, gpu, memory) != nil; whole && bundles != nil || ray != nil && (whole || bundles != nil) {
+		section.fail("[resources] takes only one of: cpu, gpu and memory for the whole trial; bundles; rllib. Remove the others")
 	}
 	var parts []bundleKnobs
-	for _, n := range bundles.entries() {
-		bundle := n.table()
-		parts = append(parts, l.readBundle(bundle, n.key(), n.key(), bundle.get("count")))
+	for _, n := range bundles.ownKeys() {
+		parts = append(parts, l.readBundle(l.doc.readTable(n, bundleKeys), n.Key, n.Key))
 	}
-	if len(parts) == 0 && !ray.present() {
-		r.AutoGPU = r.AutoGPU || t.get("gpu") == nil
-		parts = append(parts, l.readBundle(t, "trial", "resources", nil))
+	if len(parts) == 0 && ray == nil {
+		r.AutoCPU, r.AutoGPU = cpu.says("auto"), gpu == nil || gpu.says("auto")
+		parts = append(parts, l.readBundle(table{"count": nil, "cpu": l.unlessAuto(cpu), "gpu": l.unlessAuto(gpu), "memory": memory}, "trial", "resources"))
 	}
-	r.DeclaresCPUs = r.DeclaresCPUs || bundles.present()
+	r.DeclaresCPUs = r.DeclaresCPUs || bundles != nil
 	r.bundles = func(settings []float64) []resources.Bundle {
 		bundles := make([]resources.Bundle, len(parts))
 		for i, part := range parts {
@@ -151,7 +141,9 @@ func (l *loader) readResources() {
 		}
 		return bundles
 	}
-	l.readRLlib(ray)
+	if ray != nil && l.rllibAlgorithm != "" {
+		l.readRLlib(ray)
+	}
 	// What a conditional or derived parameter depends on decides the resources too.
 	for _, name := range l.Search.Space.Needed(r.Params).Names() {
 		if !slices.Contains(r.Params, name) {
@@ -159,6 +151,17 @@ func (l *loader) readResources() {
 		}
 	}
 	l.use(r.Params...)
+}
+
+// unlessAuto returns nil for an amount that is to be measured.
+func (l *loader) unlessAuto(n *node) *node {
+	if !n.says("auto") {
+		return n
+	}
+	if l.judgesSpeed() {
+		n.fail(`%s = "auto" gives trials unequal shares, so their times would not compare; give it as a number`, n.name())
+	}
+	return nil
 }
 
 // bundleKnobs says where in the settings a bundle's four figures start.
@@ -173,21 +176,15 @@ func (b bundleKnobs) build(settings []float64) resources.Bundle {
 	return resources.Bundle{Name: b.name, Count: int(s[0]), Size: size, Note: b.note}
 }
 
-func (l *loader) readBundle(t *table, name, prefix string, count *node) bundleKnobs {
+func (l *loader) readBundle(t table, name, prefix string) bundleKnobs {
 	r := &l.Resources
 	b := bundleKnobs{name: name, first: len(r.Knobs)}
-	cpu, gpu := t.get("cpu"), t.get("gpu")
-	if r.AutoCPU {
-		cpu = nil
-	}
-	if r.AutoGPU {
-		gpu = nil
-	}
+	cpu, gpu := t.at("cpu"), t.at("gpu")
 	r.DeclaresCPUs, r.DeclaresGPUs = r.DeclaresCPUs || cpu != nil, r.DeclaresGPUs || gpu != nil
-	l.addKnob(count, Knob{Key: prefix + ".count", Unit: Count, Literal: 1})
+	l.addKnob(t.at("count"), Knob{Key: prefix + ".count", Unit: Count, Literal: 1})
 	l.addKnob(cpu, Knob{Key: prefix + ".cpu", Unit: CPUs, Literal: 1})
 	l.addKnob(gpu, Knob{Key: prefix + ".gpu", Unit: GPUs})
-	l.addKnob(t.get("memory"), Knob{Key: prefix + ".memory", Unit: Bytes})
+	l.addKnob(t.at("memory"), Knob{Key: prefix + ".memory", Unit: Bytes})
 	var formulas []string
 	for _, k := range r.Knobs[b.first+1:] {
 		if k.Formula != nil {

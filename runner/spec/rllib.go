@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -16,29 +17,20 @@ type rllibReader struct {
 	settings []rllib.Setting
 }
 
-func (l *loader) readRLlib(t *table) {
-	algorithm, version, config := t.text("algorithm", ""), readRayVersion(t), t.section("config")
-	if !t.present() {
-		return
-	}
-	if algorithm == "" {
-		t.at.fail(`[resources.rllib] has no algorithm; add one such as algorithm = "PPO"`)
-		return
-	}
+func (l *loader) readRLlib(section *node) {
+	algorithm, version := l.rllibAlgorithm, cmp.Or(l.rayVersion, rllib.Newest)
 	rule := rllib.RuleFor(algorithm, version)
 	for _, assumption := range rule.Assumptions {
-		t.at.warn("%s", assumption)
+		section.warn("%s", assumption)
 	}
 	l.Resources.Knobs = nil
 	r := rllibReader{loader: l}
-	for _, n := range config.entries() {
-		r.readKey(n, n.key())
-	}
+	eachLeaf(l.at("resources.rllib.config").ownKeys(), "", r.readKey)
 	for _, name := range l.names {
 		r.readParam(name)
 	}
-	if len(t.doc.mistakes) == 0 {
-		r.warnOfIgnoredGPUs(t, rule)
+	if len(l.doc.mistakes) == 0 {
+		r.warnOfIgnoredGPUs(section, rule)
 	}
 	written := len(r.settings)
 	for _, setting := range slices.Sorted(maps.Keys(rule.Defaults)) {
@@ -60,7 +52,7 @@ func (l *loader) readRLlib(t *table) {
 }
 
 // warnOfIgnoredGPUs speaks up for a trial that asks for a GPU and would train without one.
-func (r *rllibReader) warnOfIgnoredGPUs(t *table, rule rllib.Rule) {
+func (r *rllibReader) warnOfIgnoredGPUs(section *node, rule rllib.Rule) {
 	numGPUs, _ := rllib.Lookup("num_gpus")
 	for _, corner := range []float64{0, 1} {
 		point, config := r.Search.Space.At(func(int) float64 { return corner }), rllib.Config{}
@@ -69,29 +61,24 @@ func (r *rllibReader) warnOfIgnoredGPUs(t *table, rule rllib.Rule) {
 		}
 		successor := rule.Successor("num_gpus", config)
 		if setting, _ := rllib.Lookup(successor); config[numGPUs] > 0 && config[setting] == 0 {
-			t.at.warn("Ray %v ignores num_gpus for %s, so it gives a trial no GPU; set %s", rule.Version, rule.Algorithm, successor)
+			section.warn("Ray %v ignores num_gpus for %s, so it gives a trial no GPU; set %s", rule.Version, rule.Algorithm, successor)
 			return
 		}
 	}
 }
 
-func readRayVersion(t *table) rllib.Version {
-	// As a number, 2.10 would be read as 2.1.
-	version, err := rllib.ParseVersion(t.text("version", rllib.Newest.String()))
-	if err != nil {
-		t.get("version").failWith(err)
-		return rllib.Newest
+// readRayVersion takes only a text. As a number, 2.10 would be read as 2.1.
+func (l *loader) readRayVersion(n *node) {
+	if written, ok := n.text(); ok {
+		var err error
+		l.rayVersion, err = rllib.ParseVersion(written)
+		n.failWith(err)
 	}
-	return version
 }
 
 func (r *rllibReader) readKey(n *node, key string) {
 	setting, known := rllib.Lookup(key)
 	switch v := n.value(); {
-	case v.Kind() == space.KindTable:
-		for _, child := range n.children() {
-			r.readKey(child, key+"."+child.key())
-		}
 	case !known:
 		warnOfNearKey(n, key)
 	case slices.Contains(r.settings, setting):
@@ -111,9 +98,9 @@ func (r *rllibReader) readParam(name string) {
 		return
 	}
 	unset := func(v space.Value) bool { return v == space.Value{} || v == space.Text("auto") }
-	if p := r.Search.Space[slices.Index(r.names, name)]; !slices.Contains(r.settings, setting) && (p.Varies() || !unset(p.At(0))) {
+	if p := r.param(name); !slices.Contains(r.settings, setting) && (p.Varies() || !unset(p.At(0))) {
 		named := *r.declared[name]
-		named.raw = name
+		named.Node = named.WithValue(space.Text(name))
 		r.add(&named, setting, Knob{Key: name})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sweeptui/runner/spec/command"
 	"sweeptui/runner/spec/formula"
 	"sweeptui/sched/space"
 	"sweeptui/text"
@@ -18,15 +19,14 @@ func (l *loader) readRules() {
 		if t == nil {
 			continue
 		}
-		if kind, _ := kindOf(t.at); kind == "expr" {
-			if f := l.readRule(t, "expr"); f != nil {
-				p.Domain = space.Derived{Rule: f}
-			}
+		if f := l.readRule(t["expr"]); f != nil {
+			p.Domain = space.Derived{Rule: f}
 		}
-		if f := l.readRule(t, "when"); f != nil {
+		if f := l.readRule(t.at("when")); f != nil {
 			p.Domain = space.Conditional{Domain: p.Domain, When: f}
 		}
 	}
+	l.solveSums()
 	if cycle := findCycle(l.Search.Space); cycle != nil {
 		l.declared[cycle[0]].fail("%s depends on itself (%s); take one of these out of its when or expr", cycle[0], strings.Join(cycle, " needs "))
 		l.Search.Space = plain
@@ -36,14 +36,17 @@ func (l *loader) readRules() {
 	l.findOptional()
 }
 
-func (l *loader) readRule(t *table, key string) *formula.Formula {
-	source := t.text(key, "")
-	if source == "" {
+func (l *loader) readRule(n *node) *formula.Formula {
+	if n == nil {
+		return nil
+	}
+	source, ok := n.text()
+	if !ok {
 		return nil
 	}
 	f, err := formula.Compile(source, l.names)
 	if err != nil {
-		t.get(key).failWith(err)
+		n.failWith(err)
 		return nil
 	}
 	return f
@@ -74,12 +77,11 @@ func findCycle(s space.Space) []string {
 // refuseStrayConditions finds a when that would pass for a constant in a group.
 func (l *loader) refuseStrayConditions() {
 	for _, group := range l.groups {
-		for _, n := range group.children() {
-			source, isText := n.raw.(string)
-			if !isText || fold(n.key()) != "when" {
+		for _, n := range group.entries() {
+			if n.Kind != space.KindText || fold(n.Key) != "when" {
 				continue
 			}
-			if f, err := formula.Compile(source, l.names); err == nil && len(f.Params) > 0 {
+			if f, err := formula.Compile(n.Scalar.String(), l.names); err == nil && len(f.Params) > 0 {
 				n.fail("%s has no range to go with; put it beside one, as in { choice = [1], when = ... }", n.name())
 			}
 		}
@@ -120,10 +122,15 @@ func (l *loader) findOptional() {
 }
 
 // refuseOptional reports whether a placeholder may be left without a value.
-func (l *loader) refuseOptional(n *node, required []string) (refused bool) {
+// The options are those that stand before the placeholders of a command.
+func (l *loader) refuseOptional(n *node, required []string, options map[string]string) (refused bool) {
 	for _, name := range required {
 		if l.optional[name] {
-			n.fail("{%s} has no value where that parameter is inactive; write {arg:%[1]s}, which is then left out, or derive a parameter with expr = \"%[1]s ?? 0\"", name)
+			argument := name
+			if option := strings.TrimLeft(options[name], "-"); command.SameOption(option, name) {
+				argument = option
+			}
+			n.fail("{%s} has no value where that parameter is inactive; write {arg:%s} for the option with its value, and both are left out there, or derive a parameter with expr = \"%[1]s ?? 0\"", name, argument)
 			refused = true
 		}
 	}
@@ -137,13 +144,13 @@ func (l *loader) tryRules() {
 	if !s.HasRules() {
 		return
 	}
-	before := len(l.top.doc.mistakes)
+	before := len(l.doc.mistakes)
 	for _, p := range s {
 		if when, ok := p.When().(*formula.Formula); ok {
-			l.detailed[p.Name].get("when").failWith(l.tryCondition(when))
+			l.detailed[p.Name].at("when").failWith(l.tryCondition(when))
 		}
 	}
-	if len(l.top.doc.mistakes) > before {
+	if len(l.doc.mistakes) > before {
 		return
 	}
 	seen := map[string]bool{}
@@ -152,15 +159,15 @@ func (l *loader) tryRules() {
 			seen[setting.Name] = true
 		}
 		failure, failed := errors.AsType[*space.RuleError](s.Check(point))
-		if failed && !slices.ContainsFunc(l.constraints, func(c *formula.Formula) bool { return !space.Meets(point, c) }) {
-			at := point.Only(s.Needed([]string{failure.Param}).Names())
+		if failed && l.meetsConstraints(point) {
+			at := point.Only(s.Needed([]string{failure.Param}).Searched().Names())
 			l.declared[failure.Param].fail("%v (at %s); mend it, or rule that out with a constraint", failure, text.Point(at))
 			return
 		}
 	}
 	for _, p := range s {
 		if when := p.When(); when != nil && !seen[p.Name] && len(s.Needed(when.Reads()).Searched()) > 0 {
-			l.detailed[p.Name].get("when").warn("%q held at none of the points looked at, so %s may never be active; check the values in it", when, p.Name)
+			l.detailed[p.Name].at("when").warn("%q held at none of the points looked at, so %s may never be active; check the values in it", when, p.Name)
 		}
 	}
 }

@@ -2,86 +2,45 @@ package spec
 
 import (
 	"encoding/json"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/BurntSushi/toml"
 	"github.com/google/jsonschema-go/jsonschema"
-
-	"sweeptui/runner/spec/command"
 )
 
-func readSchema(t *testing.T) *jsonschema.Schema {
+func readSchema(t *testing.T) *jsonschema.Resolved {
 	var schema jsonschema.Schema
-	if err := json.Unmarshal(Schema, &schema); err != nil {
+	if err := json.Unmarshal(JSONSchema(), &schema); err != nil {
 		t.Fatal(err)
 	}
-	return &schema
-}
-
-// parserKeys returns the keys that the parser looks for in each section.
-func parserKeys(t *testing.T) map[string][]string {
-	_, doc, err := parse("sweep.toml", []byte("command = 'true'\nresources.bundles.part = {}"), ".")
+	resolved, err := schema.Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	keys := map[string][]string{}
-	for _, table := range doc.tables {
-		keys[table.path] = slices.Sorted(slices.Values(table.asked))
-	}
-	return keys
+	return resolved
 }
 
-func TestTheSchemaHasTheParsersKeys(t *testing.T) {
-	root := readSchema(t)
-	for path, want := range parserKeys(t) {
-		schema := root
-		for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
-			if inner := schema.Properties[key]; inner != nil {
-				schema = inner
-			} else {
-				schema = schema.AdditionalProperties
-			}
+func TestTheSchemaRefusesWhatTheReaderDoes(t *testing.T) {
+	schema := readSchema(t)
+	for _, source := range []string{
+		"", head + "trails = 1", head + "trials = 0", head + "metric.mode = 'max'", head + "limits.retries = 'two'", head + "search.algorithm = 'luck'",
+		head + "resources.bundles.a.cpus = 1", head + "metric.name = 'a'\n[[objective]]\nmode = 'min'", head + "resources.rllib.version = '2.9'",
+	} {
+		var document map[string]any
+		if _, err := toml.Decode(source, &document); err != nil {
+			t.Fatal(err)
 		}
-		if got := slices.Sorted(maps.Keys(schema.Properties)); !slices.Equal(got, want) {
-			t.Errorf("[%s] has %v in the schema, and %v in the parser", path, got, want)
-		}
-	}
-	for _, kind := range rangeKinds {
-		if root.Definitions["range"].Properties[kind] == nil {
-			t.Errorf("the schema lacks the range %s", kind)
-		}
-	}
-	if got := root.Properties["arg_style"].Enum; len(got) != len(command.ArgStyles()) {
-		t.Errorf("the schema's arg_style has %v, and the parser's %v", got, command.ArgStyles())
-	}
-}
-
-func TestTheReferenceHasEveryKeyAndPlaceholder(t *testing.T) {
-	page, _ := os.ReadFile("../../docs/sweep-file.md")
-	var words []string
-	for keys := range maps.Values(parserKeys(t)) {
-		words = append(words, keys...)
-	}
-	for _, word := range slices.Concat(words, rangeKinds, command.Builtins()) {
-		word = strings.TrimPrefix(word, "args:")
-		if !regexp.MustCompile("`(\\{ |[^` ]*)\\b" + word + "\\b").Match(page) {
-			t.Errorf("docs/sweep-file.md lacks %s", word)
+		if _, err := Parse("sweep.toml", []byte(source), "."); err == nil || schema.Validate(document) == nil {
+			t.Errorf("%s\nThe reader says %v, and the schema %v", source, err, schema.Validate(document))
 		}
 	}
 }
 
 func TestTheSweepFilesOfDocsAndExamplesAreRight(t *testing.T) {
-	schema, err := readSchema(t).Resolve(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	files := documentedFiles()
+	schema, files := readSchema(t), documentedFiles()
 	if len(files) < 10 {
 		t.Fatalf("found only %d sweep files", len(files))
 	}

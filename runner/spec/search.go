@@ -1,7 +1,7 @@
 package spec
 
 import (
-	"math"
+	"cmp"
 	"slices"
 
 	"sweeptui/sched/search"
@@ -10,47 +10,39 @@ import (
 )
 
 func (l *loader) readSearch() {
-	l.Trials = l.top.integer("trials", 0, 1, MaxTrials)
-	t := l.top.section("search")
 	s := &l.Search
-	s.Mode = l.Rules.Mode
-	s.Seed = int64(l.top.integer("seed", 0, 0, math.MaxUint32))
-	s.Repeats = t.integer("repeats", 1, 1, MaxTrials)
-	l.FirstRepeat = t.integer("first_repeat", 1, 1, math.MaxInt32)
-	s.Confirm = t.integer("confirm", search.Adaptive, 0, MaxTrials)
-	l.readAcross(t)
-	l.readCompare(t)
-	s.Algorithm = oneOf(t, "algorithm", l.defaultAlgorithm(), search.Grid, search.Random, search.TPE, search.GP)
+	s.Mode, s.Repeats = l.Rules.Mode, max(s.Repeats, 1)
+	if l.at("search.confirm") == nil {
+		s.Confirm = search.Adaptive
+	}
+	l.readAcross()
+	l.checkCompare()
+	s.Algorithm = cmp.Or(s.Algorithm, l.defaultAlgorithm())
+	learns := s.Algorithm != search.Grid && s.Algorithm != search.Random
 	if l.Metric.Name == "" {
 		if s.Confirm > 0 {
-			t.get("confirm").fail("search.confirm needs a metric to name finalists by; add [metric]")
+			l.at("search.confirm").fail("search.confirm needs a metric to name finalists by; add [metric]")
 		}
-		if s.Algorithm == search.TPE || s.Algorithm == search.GP {
-			t.get("algorithm").warn("without [metric], %s has nothing to learn from and draws at random", s.Algorithm)
+		if learns {
+			l.at("search.algorithm").warn("without [metric], %s has nothing to learn from and draws at random", s.Algorithm)
 		}
 		s.Confirm = 0
 	}
-	if l.Trials > 0 && l.Trials < s.Repeats {
-		t.get("repeats").fail("search.repeats is %d, but trials allows only %d runs in all; raise trials", s.Repeats, l.Trials)
-	}
-	if runs := s.Repeats * s.Scoring.Tasks; l.Trials >= s.Repeats && l.Trials < runs {
-		t.get("across").fail("each configuration needs %d runs to cover search.across, but trials allows only %d in all; raise trials", runs, l.Trials)
+	switch runs := s.Repeats * s.Scoring.Tasks; {
+	case l.Trials == 0:
+	case l.Trials < s.Repeats:
+		l.at("search.repeats").fail("search.repeats is %d, but trials allows only %d runs in all; raise trials", s.Repeats, l.Trials)
+	case l.Trials < runs:
+		l.at("search.across").fail("each configuration needs %d runs to cover search.across, but trials allows only %d in all; raise trials", runs, l.Trials)
 	}
 	if s.Algorithm == search.Grid {
-		l.checkGrid(t)
+		l.checkGrid()
 	}
-	l.readConstraints(t)
-	l.readBaselines(t)
-	l.readLearnFrom(t)
-}
-
-func (l *loader) readLearnFrom(t *table) {
-	for _, path := range t.texts("learn_from") {
-		l.LearnFrom = append(l.LearnFrom, resolvePath(l.base, path))
+	if len(l.LearnFrom) > 0 && !learns {
+		l.at("search.learn_from").warn(`a %s search learns nothing from earlier sweeps; set algorithm = "gp"`, s.Algorithm)
 	}
-	if a := l.Search.Algorithm; len(l.LearnFrom) > 0 && (a == search.Grid || a == search.Random) {
-		t.get("learn_from").warn(`a %s search learns nothing from earlier sweeps; set algorithm = "gp"`, a)
-	}
+	l.readConstraints()
+	l.readBaselines()
 }
 
 func (l *loader) defaultAlgorithm() search.Algorithm {
@@ -67,7 +59,7 @@ func (l *loader) defaultAlgorithm() search.Algorithm {
 	return search.Default
 }
 
-func (l *loader) checkGrid(t *table) {
+func (l *loader) checkGrid() {
 	for _, p := range l.Search.Space {
 		if p.Len() == 0 {
 			l.declared[p.Name].fail("a grid cannot list the values of %s; give the range a step, or choose another algorithm", p.Name)
@@ -75,7 +67,6 @@ func (l *loader) checkGrid(t *table) {
 		}
 	}
 	if size := l.Search.Space.Size() * float64(l.Search.Repeats); size > MaxTrials && l.Trials == 0 {
-		t.doc.note(&t.doc.mistakes, l.top.get("params"),
-			"the grid has "+text.Number(size)+" trials, and the limit is "+text.Number(MaxTrials)+"; set trials to sample it, or list fewer values")
+		l.at("params").fail("the grid has %s trials, and the limit is %d; set trials to sample it, or list fewer values", text.Number(size), MaxTrials)
 	}
 }

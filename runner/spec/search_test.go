@@ -60,7 +60,7 @@ k = { expr = "1 + 1" }`)
 		}
 		point := before.Search.Space.At(func(int) float64 { return 1 })
 		file.Fix(point)
-		file.Remove("search", "scheduler", "trials")
+		file.Remove("search.baseline", "search.constraints", "scheduler", "trials")
 		if got := mustParse(t, string(file.Bytes())).Search.Space; got.Size() != 1 || got.GridPoint(0).Key() != point.Key() {
 			t.Errorf("%v is not the one point of\n%s", space.Table(point), file.Bytes())
 		}

@@ -3,13 +3,11 @@
 package spec
 
 import (
-	_ "embed"
 	"slices"
 	"time"
 
 	"sweeptui/runner/logs"
 	"sweeptui/runner/spec/command"
-	"sweeptui/runner/spec/formula"
 	"sweeptui/sched"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"
@@ -22,11 +20,6 @@ const (
 	MaxParams   = 1000
 	MaxTrials   = 1_000_000
 )
-
-// Schema is the JSON Schema of a sweep file, for editors.
-//
-//go:embed sweep.schema.json
-var Schema []byte
 
 // Sweep is a sweep file without mistakes.
 type Sweep struct {
@@ -56,7 +49,7 @@ type Sweep struct {
 	// FirstRepeat is what {repeat} stands for in a configuration's first run.
 	FirstRepeat int
 	Paths       space.Paths
-	constraints []*formula.Formula
+	constraints []space.Rule
 
 	Metric    Metric
 	Rules     sched.Rules

@@ -33,7 +33,7 @@ var mistakes = []struct{ name, source, want string }{
 	{"a grid over floats", "params.x = { uniform = [0, 1] }\nsearch.algorithm = 'grid'", ":2: a grid cannot list the values of x"},
 	{"an unknown name in an expression", "params.workers = 2\nresources.cpu = 'wrokers + 1'", `did you mean "workers"?`},
 	{"a baseline out of range", "params.x = [1, 2]\nsearch.baseline.x = 3", ":3: the baseline's x = 3 is not among"},
-	{"a scheduler without a metric", "[scheduler]\nmax_t = 8", ":2: [scheduler] has nothing to judge trials by"},
+	{"a scheduler without a metric", "[scheduler]\nmax_t = 8", ":2: scheduler has nothing to judge trials by"},
 	{"a pattern without a group", "[metric]\nname = 'a'\npattern = 'a is'", ":4: metric.pattern has no group"},
 	{"a folder that is not there", "dir = 'nowhere'", ":2: dir is nowhere, which is not a folder"},
 	{"a script that does not parse", "setup = 'echo \"a'", ":2: setup: the shell could not read it"},

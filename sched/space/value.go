@@ -158,6 +158,38 @@ func quote(s string) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
+// Python returns the value as Python's repr writes it.
+func (v Value) Python() string {
+	var parts []string
+	switch v.Kind() {
+	case KindNull:
+		return "None"
+	case KindBool:
+		return strings.ToUpper(v.String()[:1]) + v.String()[1:]
+	case KindFloat:
+		if x, _ := v.Number(); x != 0 && !math.IsInf(x, 0) && (math.Abs(x) < 1e-4 || math.Abs(x) >= 1e16) {
+			return strconv.FormatFloat(x, 'e', -1, 64)
+		}
+	case KindText:
+		quoted := strconv.Quote(v.String())
+		if strings.Contains(v.String(), "'") && !strings.Contains(v.String(), `"`) {
+			return quoted
+		}
+		return "'" + strings.NewReplacer(`\\`, `\\`, `\"`, `"`, "'", `\'`).Replace(quoted[1:len(quoted)-1]) + "'"
+	case KindList:
+		for _, item := range v.Items() {
+			parts = append(parts, item.Python())
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case KindTable:
+		for _, e := range v.Entries() {
+			parts = append(parts, Text(e.Name).Python()+": "+e.Value.Python())
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return v.String()
+}
+
 // MarshalJSON writes the value's JSON.
 func (v Value) MarshalJSON() ([]byte, error) { return []byte(v.JSON()), nil }
 

@@ -49,25 +49,43 @@ func (c *Command) Required() []string { return c.namesIn(asValue, asSpread) }
 func (c *Command) Flags() []string { return c.namesIn(asFlag) }
 
 func (c *Command) namesIn(forms ...form) []string {
-	if c.script != nil {
-		return c.script.namesIn(forms...)
-	}
 	var names []string
-	for _, t := range c.args {
+	for _, t := range c.templates() {
 		names = append(names, t.namesIn(forms...)...)
 	}
 	return names
 }
 
+func (c *Command) templates() []*Template {
+	if c.script != nil {
+		return []*Template{c.script}
+	}
+	return c.args
+}
+
+var optionAtEnd = regexp.MustCompile(`(?:(--?[\w.-]+)\s+|([\w.-]+)=)["']?$`)
+
+// Options returns, for each placeholder that is the value of an option, that
+// option as it is written, such as --epochs.
+func (c *Command) Options() map[string]string {
+	options, previous := map[string]string{}, ""
+	for _, t := range c.templates() {
+		for _, p := range t.parts {
+			if match := optionAtEnd.FindStringSubmatch(previous + p.before); match != nil {
+				options[p.name] = match[1] + match[2]
+			}
+			previous = ""
+		}
+		previous = t.tail + " "
+	}
+	return options
+}
+
 // Words returns the pieces of the command that could be paths: those between
 // spaces, quotes, operators and =, and without a placeholder.
 func (c *Command) Words() []string {
-	templates := c.args
-	if c.script != nil {
-		templates = []*Template{c.script}
-	}
 	var words []string
-	for _, t := range templates {
+	for _, t := range c.templates() {
 		source := t.fill(func(int, part) string { return "\x00" })
 		if c.script == nil {
 			words = append(words, source)

@@ -25,6 +25,8 @@ type part struct {
 	before string
 	name   string
 	form   form
+	// option is the name as {--name} or {arg:name} spells it, with - or with _.
+	option string
 	// Only in a shell script:
 	quoting quoting
 	ends    string // the word that ends the here-document
@@ -85,16 +87,29 @@ func Parse(source string, names []string) (*Template, error) {
 func placeholder(inside string, names []string) part {
 	if !slices.Contains(names, inside) {
 		if name, ok := strings.CutPrefix(inside, "--"); ok {
-			return part{name: name, form: asFlag}
+			return optionPart(name, asFlag, names)
 		}
 		if name, ok := strings.CutPrefix(inside, "arg:"); ok {
-			return part{name: name, form: asArg}
+			return optionPart(name, asArg, names)
 		}
 		if name, ok := strings.CutSuffix(inside, "..."); ok {
 			return part{name: name, form: asSpread}
 		}
 	}
 	return part{name: inside}
+}
+
+func optionPart(option string, form form, names []string) part {
+	p := part{name: option, form: form, option: option}
+	if i := slices.IndexFunc(names, func(name string) bool { return SameOption(option, name) }); i >= 0 && !slices.Contains(names, option) {
+		p.name = names[i]
+	}
+	return p
+}
+
+// SameOption reports whether two names differ at most in - and _.
+func SameOption(a, b string) bool {
+	return strings.ReplaceAll(a, "-", "_") == strings.ReplaceAll(b, "-", "_")
 }
 
 // Names returns the names of the placeholders.

@@ -2,7 +2,6 @@ package command
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,12 +95,16 @@ func PassesAll(name string) bool {
 // words returns what a placeholder stands for, as separate arguments.
 func (v Values) words(p part) []string {
 	if p.form == asArg {
-		return v.arguments(v.Args, v.within(p.name))
+		settings := v.within(p.name)
+		if len(settings) == 1 && settings[0].Name == p.name {
+			settings[0].Name = p.option
+		}
+		return v.arguments(v.Args, settings)
 	}
 	value, ok := v.lookup(p.name)
 	switch {
 	case p.form == asFlag && value.True():
-		return []string{"--" + p.name}
+		return []string{"--" + p.option}
 	case p.form == asFlag:
 		return nil
 	case !ok:
@@ -190,38 +193,7 @@ func (v Values) arguments(style ArgStyle, point space.Point) []string {
 
 func (s Style) spell(v space.Value) string {
 	if s.Python && v.Kind() != space.KindText {
-		return pythonRepr(v)
-	}
-	return v.String()
-}
-
-func pythonRepr(v space.Value) string {
-	var parts []string
-	switch v.Kind() {
-	case space.KindNull:
-		return "None"
-	case space.KindBool:
-		return strings.ToUpper(v.String()[:1]) + v.String()[1:]
-	case space.KindFloat:
-		if x, _ := v.Number(); x != 0 && !math.IsInf(x, 0) && (math.Abs(x) < 1e-4 || math.Abs(x) >= 1e16) {
-			return strconv.FormatFloat(x, 'e', -1, 64)
-		}
-	case space.KindText:
-		quoted := strconv.Quote(v.String())
-		if strings.Contains(v.String(), "'") && !strings.Contains(v.String(), `"`) {
-			return quoted
-		}
-		return "'" + strings.NewReplacer(`\\`, `\\`, `\"`, `"`, "'", `\'`).Replace(quoted[1:len(quoted)-1]) + "'"
-	case space.KindList:
-		for _, item := range v.Items() {
-			parts = append(parts, pythonRepr(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case space.KindTable:
-		for _, e := range v.Entries() {
-			parts = append(parts, pythonRepr(space.Text(e.Name))+": "+pythonRepr(e.Value))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
+		return v.Python()
 	}
 	return v.String()
 }

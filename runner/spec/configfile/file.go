@@ -1,215 +1,137 @@
-// Package configfile edits copies of a script's own configuration file, in
-// YAML, JSON or TOML. What is not set keeps its value, its type and its order.
+// Package configfile holds a file of settings as a tree, whether it is in YAML,
+// JSON, TOML or Python, and writes copies of it. What is not set in a copy keeps
+// its value, its type and its order.
 package configfile
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"sweeptui/resources"
 	"sweeptui/sched/space"
 )
 
-// File is a parsed configuration file. In every format it is held as a YAML
-// tree, whose scalars other than texts keep the format's own spelling.
+// File is a script's own file of settings.
 type File struct {
-	format format
-	root   *yaml.Node
-	// aliased holds the nodes that a YAML file referred to from elsewhere.
-	aliased map[*yaml.Node]bool
+	format *format
+	source []byte
+	root   *Node
 }
 
-type format interface {
-	read(source []byte, into *File) error
-	// spell writes a value that is no text, list or table.
-	spell(space.Value) (string, error)
-	write(root *yaml.Node) ([]byte, error)
+type format struct {
+	read  func(source []byte) (*Node, error)
+	write func(root *Node, source []byte) ([]byte, error)
 }
 
-var formats = map[string]format{".yaml": yamlFormat{}, ".yml": yamlFormat{}, ".json": jsonFormat{}, ".toml": tomlFormat{}}
+var (
+	yamlFormat   = &format{readYAML, writeYAML}
+	jsonFormat   = &format{readJSON, writeJSON}
+	tomlFormat   = &format{readTOML, writeTOML}
+	pythonFormat = &format{readPython, writePython}
+)
+
+func formatOf(name string) *format {
+	formats := map[string]*format{".yaml": yamlFormat, ".yml": yamlFormat, ".json": jsonFormat, ".toml": tomlFormat, ".py": pythonFormat}
+	return formats[strings.ToLower(filepath.Ext(name))]
+}
 
 // Limits on a file, far above real use.
 const (
 	mostNodes = 200_000
 	mostDepth = 100
+	mostBytes = 8 * resources.MiB
 )
 
-var errTooLarge = fmt.Errorf("it holds more than %d values, or nests more than %d deep; keep data in files of its own", mostNodes, mostDepth)
+var errTooLarge = fmt.Errorf("written out, it holds more than %d values or %v, or nests more than %d deep; keep data in files of its own", mostNodes, mostBytes, mostDepth)
 
 // Known reports whether the name is that of a file that Parse can read.
-func Known(name string) bool { return formats[strings.ToLower(filepath.Ext(name))] != nil }
+func Known(name string) bool { return formatOf(name) != nil }
 
 // Parse reads a file in the format that its name ends with.
 func Parse(name string, source []byte) (*File, error) {
-	f := &File{format: formats[strings.ToLower(filepath.Ext(name))], aliased: map[*yaml.Node]bool{}}
+	f := &File{format: formatOf(name), source: source}
 	if f.format == nil {
-		return nil, fmt.Errorf("its name must end in .yaml, .yml, .json or .toml")
+		return nil, errors.New("its name must end in .yaml, .yml, .json, .toml or .py")
 	}
-	if err := f.format.read(source, f); err != nil {
+	var err error
+	f.root, err = f.format.read(source)
+	if err != nil {
 		return nil, err
 	}
-	if f.root.Kind != yaml.MappingNode {
-		return nil, fmt.Errorf("it must hold keys with values, not a list or a single value")
+	if f.root.Kind != space.KindTable {
+		return nil, errors.New("it must hold keys with values, not a list or a single value")
 	}
 	return f, nil
 }
 
-// With returns the text of the file with each setting at its dotted path. Keys
-// that the file lacks are added.
-func (f *File) With(settings space.Point) ([]byte, error) {
-	root := f.root
+// With returns a copy of the file with each setting at its dotted path. Keys
+// that the file lacks are added, unless it is a program.
+func (f File) With(settings space.Point) (*File, error) {
 	for _, s := range settings {
-		value, err := f.nodeOf(s.Value)
-		if err == nil {
-			root, err = set(root, s.Name, value)
-		}
-		if err != nil {
+		if err := f.set(s.Name, NewNode("", s.Value)); err != nil {
 			return nil, fmt.Errorf("%s cannot be set: %w", s.Name, err)
 		}
 	}
-	return f.format.write(root)
+	return &f, nil
 }
 
+func (f *File) set(path string, value *Node) (err error) {
+	switch nodes := f.root.follow(path); {
+	case f.format == tomlFormat && value.holdsNull():
+		return errors.New("TOML has no null; give the parameter a condition with when instead")
+	case f.IsProgram() && (nodes == nil || nodes[len(nodes)-1].python.spans == nil):
+		return errors.New("the file does not assign it a value")
+	}
+	f.root, err = f.root.with(path, value)
+	return err
+}
+
+// IsProgram reports whether the file is code, in which no place is the right one
+// for a new name.
+func (f *File) IsProgram() bool { return f.format == pythonFormat }
+
+// Bytes returns the text of the file.
+func (f *File) Bytes() ([]byte, error) { return f.format.write(f.root, f.source) }
+
 // Has reports whether the file has a value at a dotted path.
-func (f *File) Has(path string) bool { return f.follow(path) != nil }
+func (f *File) Has(path string) bool { return f.root.follow(path) != nil }
 
 // Aliased reports whether another part of a YAML file is an alias of the value
 // at the path. That part keeps its value when this one is set.
 func (f *File) Aliased(path string) bool {
-	return slices.ContainsFunc(f.follow(path), func(n *yaml.Node) bool { return f.aliased[n] })
-}
-
-// follow returns the nodes along a path, or nil if the file lacks it.
-func (f *File) follow(path string) []*yaml.Node {
-	var nodes []*yaml.Node
-	for n := f.root; path != ""; {
-		var i int
-		i, path = step(n, path)
-		if i < 0 {
-			return nil
-		}
-		n = n.Content[i]
-		nodes = append(nodes, n)
-	}
-	return nodes
-}
-
-// step returns the index in n.Content of the child that a path goes through, or
-// -1, and the rest of the path. A key may itself hold dots.
-func step(n *yaml.Node, path string) (child int, rest string) {
-	child = -1
-	switch n.Kind {
-	case yaml.SequenceNode:
-		first, after, _ := strings.Cut(path, ".")
-		if i, err := strconv.Atoi(first); err == nil && i >= 0 && i < len(n.Content) {
-			return i, after
-		}
-	case yaml.MappingNode:
-		for i := 0; i < len(n.Content); i += 2 {
-			after, ok := strings.CutPrefix(path+".", n.Content[i].Value+".")
-			after = strings.TrimSuffix(after, ".")
-			if ok && (child < 0 || len(after) <= len(rest)) {
-				child, rest = i+1, after
-			}
-		}
-	}
-	return child, rest
-}
-
-// set returns a copy of the node with a value at the path.
-func set(n *yaml.Node, path string, value *yaml.Node) (*yaml.Node, error) {
-	if path == "" {
-		// A list that was a !!python/tuple stays one.
-		if n.Kind == value.Kind && n.Kind != yaml.ScalarNode {
-			return &yaml.Node{Kind: n.Kind, Tag: n.Tag, Style: n.Style, Content: value.Content}, nil
-		}
-		return value, nil
-	}
-	if n.Tag == nullTag {
-		n = &yaml.Node{Kind: yaml.MappingNode}
-	}
-	changed := *n
-	changed.Content = slices.Clone(n.Content)
-	i, rest := step(n, path)
-	if i < 0 {
-		var key string
-		key, rest, _ = strings.Cut(path, ".")
-		if n.Kind != yaml.MappingNode {
-			return nil, fmt.Errorf("what the file has there is no table, and has no entry %q", key)
-		}
-		changed.Content = append(changed.Content, textNode(key), &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag})
-		i = len(changed.Content) - 1
-	}
-	var err error
-	changed.Content[i], err = set(changed.Content[i], rest, value)
-	return &changed, err
-}
-
-const (
-	textTag = "!!str"
-	nullTag = "!!null"
-)
-
-func textNode(s string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: textTag, Value: s, Style: yaml.DoubleQuotedStyle}
-}
-
-func literalNode(literal string) *yaml.Node {
-	n := &yaml.Node{Kind: yaml.ScalarNode, Value: literal}
-	if literal == "null" {
-		n.Tag = nullTag
-	}
-	return n
-}
-
-func (f *File) nodeOf(v space.Value) (*yaml.Node, error) {
-	n := &yaml.Node{Kind: yaml.MappingNode}
-	children := v.Items()
-	switch v.Kind() {
-	case space.KindText:
-		return textNode(v.String()), nil
-	case space.KindList:
-		n.Kind = yaml.SequenceNode
-	case space.KindTable:
-		for _, e := range v.Entries() {
-			children = append(children, space.Text(e.Name), e.Value)
-		}
-	default:
-		literal, err := f.format.spell(v)
-		return literalNode(literal), err
-	}
-	for _, child := range children {
-		inner, err := f.nodeOf(child)
-		if err != nil {
-			return nil, err
-		}
-		n.Content = append(n.Content, inner)
-	}
-	return n, nil
+	return slices.ContainsFunc(f.root.follow(path), func(n *Node) bool { return n.yaml.aliased })
 }
 
 // Entry is a key of the file that is reached through tables alone.
 type Entry struct {
 	Path []string
-	// Text is its value as written, if that is neither a list nor a table.
+	// Text is its value, or empty for a list, a table and a value that is computed.
 	Text string
 	// Quoted means that the value is a text whatever it looks like.
 	Quoted bool
 }
 
 // Entries returns every such key, in the file's order.
-func (f *File) Entries() []Entry { return entriesOf(f.root, nil) }
+func (f *File) Entries() []Entry { return f.root.entries(nil) }
 
-func entriesOf(n *yaml.Node, path []string) []Entry {
+func (n *Node) entries(path []string) []Entry {
+	if n.Kind != space.KindTable {
+		return nil
+	}
 	var entries []Entry
-	for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
-		value, inner := n.Content[i+1], append(slices.Clip(path), n.Content[i].Value)
-		entries = append(entries, Entry{inner, value.Value, value.Style != 0})
-		entries = append(entries, entriesOf(value, inner)...)
+	for _, child := range n.Children {
+		e := Entry{Path: append(slices.Clip(path), child.Key)}
+		switch {
+		case child.Kind == space.KindText:
+			e.Text, e.Quoted = child.Scalar.String(), child.yaml.value == nil || child.yaml.value.Style != 0
+		case child.isScalar() && !child.python.computed:
+			e.Text = cmp.Or(child.written, child.Scalar.String())
+		}
+		entries = append(append(entries, e), child.entries(e.Path)...)
 	}
 	return entries
 }

@@ -27,7 +27,11 @@ func edit(t *testing.T, name, source, settings string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(edited)
+	text, err := edited.Bytes()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
 
 func TestOnlyWhatIsSetChanges(t *testing.T) {
@@ -91,8 +95,8 @@ func TestSpellingsAndOrderSurvive(t *testing.T) {
 	if want := kept + "pair: !!python/tuple\n  - 3\nlr: .inf\n"; got != want {
 		t.Errorf("got\n%s", got)
 	}
-	got = strings.Join(strings.Fields(edit(t, "c.json", `{"z": 1.0, "big": 123456789012345678901234567890, "e": 1E3, "a": 0}`, `{"a": 2}`)), "")
-	if want := `{"z":1.0,"big":123456789012345678901234567890,"e":1E3,"a":2}`; got != want {
+	got = strings.Join(strings.Fields(edit(t, "c.json", `{"z": 1.0, "big": 123456789012345678901234567890, "e": [1E3, NaN, -Infinity, "NaN"], "a": 0}`, `{"a": 2}`)), "")
+	if want := `{"z":1.0,"big":123456789012345678901234567890,"e":[1E3,NaN,-Infinity,"NaN"],"a":2}`; got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -105,6 +109,7 @@ func TestFilesThatAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
 		{"c.ini", "", "must end in"}, {"c.yaml", "- 1", "keys with values"}, {"c.yaml", "a: 1\n---\nb: 2", "several YAML documents"},
 		{"c.yaml", "a: [", "line 1"}, {"c.yaml", laughs, "more than"}, {"c.yaml", "a: &a [*a]", "more than"},
+		{"c.yaml", "a: &a " + strings.Repeat("x", 90_000) + "\nb: [" + strings.Repeat("*a, ", 1000) + "]", "8 MiB"}, {"c.py", "a = 1\nb = (", "line 2"},
 		{"c.json", "{\n\"a\": 1,\n}", "line 3"}, {"c.json", "", "line 1"}, {"c.toml", "a = " + strings.Repeat("[", 100_000), "nests"},
 	} {
 		if _, err := Parse(c[0], []byte(c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {

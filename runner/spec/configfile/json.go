@@ -2,87 +2,111 @@ package configfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"sweeptui/resources"
 	"sweeptui/sched/space"
 )
 
-type jsonFormat struct{}
+// Python's json writes these beside JSON's own numbers. Each has a stand-in of
+// its own length for the decoder, so that offsets still lead to what was written.
+var (
+	textOrPythonNumber = regexp.MustCompile(`"(\\.|[^"\\])*"|Infinity|NaN`)
+	standIns           = map[string][]byte{"Infinity": []byte("1e000999"), "NaN": []byte("0e0")}
+)
 
-func (jsonFormat) read(source []byte, into *File) error {
-	err := json.Unmarshal(source, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: %w", 1+bytes.Count(source[:syntax.Offset], []byte("\n")), err)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(source))
-	decoder.UseNumber()
-	into.root, err = readJSON(decoder, 0)
-	return err
+type jsonReader struct {
+	*json.Decoder
+	source []byte
+	// indentation is what a copy will spend on it.
+	indentation resources.Bytes
 }
 
-func readJSON(decoder *json.Decoder, depth int) (*yaml.Node, error) {
-	token, err := decoder.Token()
+func readJSON(source []byte) (*Node, error) {
+	standard := textOrPythonNumber.ReplaceAllFunc(source, func(match []byte) []byte {
+		if standIn, ok := standIns[string(match)]; ok {
+			return standIn
+		}
+		return match
+	})
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(standard, new(json.RawMessage))); ok {
+		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(source[:syntax.Offset], []byte("\n")), syntax)
+	}
+	r := jsonReader{Decoder: json.NewDecoder(bytes.NewReader(standard)), source: source}
+	r.UseNumber()
+	return r.read(0)
+}
+
+func (r *jsonReader) read(depth int) (*Node, error) {
+	if r.indentation += resources.Bytes(2 * depth); depth > mostDepth || r.indentation > mostBytes {
+		return nil, errTooLarge
+	}
+	start := r.InputOffset()
+	token, err := r.Token()
 	if err != nil {
 		return nil, err
 	}
-	if depth > mostDepth {
-		return nil, errTooLarge
-	}
+	n := &Node{Kind: space.KindList}
 	switch token := token.(type) {
-	case nil:
-		return literalNode("null"), nil
-	case string:
-		return textNode(token), nil
 	case json.Delim:
-		n := &yaml.Node{Kind: yaml.SequenceNode}
 		if token == '{' {
-			n.Kind = yaml.MappingNode
+			n.Kind = space.KindTable
 		}
-		for decoder.More() {
-			child, err := readJSON(decoder, depth+1)
-			if err != nil {
-				return nil, err
-			}
-			n.Content = append(n.Content, child)
-		}
-		_, err = decoder.Token()
-		return n, err
+		return n, r.readChildren(n, depth+1)
+	case string:
+		n.Scalar = space.Text(token)
+	case bool:
+		n.Scalar = space.Bool(token)
+	case json.Number:
+		x, _ := token.Float64() // one out of range is infinite
+		n.Scalar = space.Float(x)
 	}
-	return literalNode(fmt.Sprint(token)), nil
+	n.Kind, n.written = n.Scalar.Kind(), string(bytes.TrimLeft(r.source[start:r.InputOffset()], ",: \t\r\n"))
+	return n, nil
 }
 
-func (jsonFormat) spell(v space.Value) (string, error) { return v.JSON(), nil }
-
-func (jsonFormat) write(root *yaml.Node) ([]byte, error) {
-	var out bytes.Buffer
-	err := json.Indent(&out, []byte(oneLine(root, ": ")+"\n"), "", "  ")
-	return out.Bytes(), err
+func (r *jsonReader) readChildren(n *Node, depth int) error {
+	for r.More() {
+		var key string
+		if n.Kind == space.KindTable {
+			token, _ := r.Token() // the syntax has been checked
+			key, _ = token.(string)
+		}
+		child, err := r.read(depth)
+		if err != nil {
+			return err
+		}
+		child.Key = key
+		n.Children = append(n.Children, child)
+	}
+	_, err := r.Token()
+	return err
 }
 
-// oneLine writes a node as JSON does, and as TOML does but for what stands
-// between a key and its value.
-func oneLine(n *yaml.Node, between string) string {
-	var parts []string
-	switch {
-	case n.Kind == yaml.SequenceNode:
-		for _, item := range n.Content {
-			parts = append(parts, oneLine(item, between))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case n.Kind == yaml.MappingNode:
-		for pair := range slices.Chunk(n.Content, 2) {
-			parts = append(parts, oneLine(pair[0], between)+between+oneLine(pair[1], between))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	case n.Tag == textTag:
-		// TOML has JSON's escapes, and wants one more character escaped.
-		return strings.ReplaceAll(space.Text(n.Value).JSON(), "\x7f", `\u007f`)
+func writeJSON(root *Node, _ []byte) ([]byte, error) { return []byte(root.json("\n") + "\n"), nil }
+
+func (n *Node) json(newline string) string {
+	if n.isScalar() {
+		return cmp.Or(n.written, n.Scalar.JSON())
 	}
-	return n.Value
+	brackets, inner := "[]", newline+"  "
+	if n.Kind == space.KindTable {
+		brackets = "{}"
+	}
+	if len(n.Children) == 0 {
+		return brackets
+	}
+	parts := make([]string, len(n.Children))
+	for i, child := range n.Children {
+		parts[i] = child.json(inner)
+		if n.Kind == space.KindTable {
+			parts[i] = space.Text(child.Key).JSON() + ": " + parts[i]
+		}
+	}
+	return brackets[:1] + inner + strings.Join(parts, ","+inner) + newline + brackets[1:]
 }

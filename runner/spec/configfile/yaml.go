@@ -10,89 +10,113 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"sweeptui/resources"
 	"sweeptui/sched/space"
 )
 
-type yamlFormat struct{}
+const nullTag = "!!null"
 
-func (yamlFormat) read(source []byte, into *File) error {
+func readYAML(source []byte) (*Node, error) {
 	var document, next yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	switch err := decoder.Decode(&document); {
 	case err == io.EOF:
-		into.root = &yaml.Node{Kind: yaml.MappingNode}
-		return nil
+		return newTable(), nil
 	case err != nil:
-		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if err := decoder.Decode(&next); err != io.EOF && (err != nil || next.Content[0].Tag != nullTag) {
-		return errors.New("it holds several YAML documents; keep one")
+		return nil, errors.New("it holds several YAML documents; keep one")
 	}
-	e := expander{first: map[*yaml.Node]*yaml.Node{}, aliased: into.aliased}
-	var err error
-	into.root, err = e.expand(document.Content[0], 0)
-	return err
+	r := yamlReader{first: map[*yaml.Node]*Node{}}
+	return r.read(document.Content[0], 0)
 }
 
-// expander writes out aliases and merge keys, so that setting one value can
+// yamlReader writes out aliases and merge keys, so that setting one value can
 // change no other.
-type expander struct {
+type yamlReader struct {
 	nodes int
-	// first finds the copy of an anchored node that stands where it stood.
-	first   map[*yaml.Node]*yaml.Node
-	aliased map[*yaml.Node]bool
+	size  resources.Bytes
+	// first finds the node that stands where an anchor stood.
+	first map[*yaml.Node]*Node
 }
 
-func (e *expander) expand(n *yaml.Node, depth int) (*yaml.Node, error) {
-	e.nodes++
-	if e.nodes > mostNodes || depth > mostDepth {
+func (r *yamlReader) read(y *yaml.Node, depth int) (*Node, error) {
+	r.nodes++
+	r.size += resources.Bytes(len(y.Value) + len(y.Tag) + 2*depth)
+	if r.nodes > mostNodes || r.size > mostBytes || depth > mostDepth {
 		return nil, errTooLarge
 	}
-	if n.Kind == yaml.AliasNode {
-		e.aliased[e.first[n.Alias]] = true
-		return e.expand(n.Alias, depth+1)
+	if y.Kind == yaml.AliasNode {
+		r.first[y.Alias].yaml.aliased = true
+		return r.read(y.Alias, depth+1)
 	}
-	// The library does not write comments, flow style and blocks of text faithfully.
-	plain := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Value: n.Value, Style: n.Style &^ yaml.FlowStyle}
-	if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || strings.Contains(n.Value, "\n") {
-		plain.Style = n.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
+	n := yamlNode(y)
+	if y.Anchor != "" {
+		r.first[y] = cmp.Or(r.first[y], n)
 	}
-	if n.Anchor != "" {
-		e.first[n] = cmp.Or(e.first[n], plain)
-	}
-	for _, child := range n.Content {
-		expanded, err := e.expand(child, depth+1)
+	for _, content := range y.Content {
+		child, err := r.read(content, depth+1)
 		if err != nil {
 			return nil, err
 		}
-		plain.Content = append(plain.Content, expanded)
+		n.Children = append(n.Children, child)
 	}
-	if n.Kind == yaml.MappingNode {
-		plain.Content = merge(plain.Content)
+	if n.Kind == space.KindTable {
+		n.Children = merge(pairUp(n.Children))
 	}
-	return plain, nil
+	return n, nil
+}
+
+// yamlNode returns a node without its children. Which type a plain scalar has
+// is for the script's parser to say, so it is held as a text.
+func yamlNode(y *yaml.Node) *Node {
+	n := NewNode("", space.Text(y.Value))
+	switch {
+	case y.Kind == yaml.MappingNode:
+		n = newTable()
+	case y.Kind == yaml.SequenceNode:
+		n = &Node{Kind: space.KindList}
+	case y.Tag == nullTag:
+		n = &Node{}
+	}
+	// The library does not write comments, flow style and blocks of text faithfully.
+	n.yaml.value = &yaml.Node{Kind: y.Kind, Tag: y.Tag, Value: y.Value, Style: y.Style &^ yaml.FlowStyle}
+	if y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || strings.Contains(y.Value, "\n") {
+		n.yaml.value.Style = y.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
+	}
+	return n
+}
+
+// pairUp turns keys and values that alternate into the entries of a table.
+func pairUp(keysAndValues []*Node) (entries []*Node) {
+	for pair := range slices.Chunk(keysAndValues, 2) {
+		key, value := pair[0].toYAML(), pair[1]
+		value.Key, value.yaml.key = key.Value, key
+		entries = append(entries, value)
+	}
+	return entries
 }
 
 // merge replaces each "<<" by the entries that it brings and no other key has.
-func merge(entries []*yaml.Node) []*yaml.Node {
+func merge(entries []*Node) (merged []*Node) {
 	taken := map[string]bool{}
-	for pair := range slices.Chunk(entries, 2) {
-		taken[pair[0].Value] = true
+	for _, entry := range entries {
+		taken[entry.Key] = true
 	}
-	var merged []*yaml.Node
-	for pair := range slices.Chunk(entries, 2) {
-		if pair[0].Tag != "!!merge" {
-			merged = append(merged, pair...)
+	for _, entry := range entries {
+		if entry.yaml.key.Tag != "!!merge" {
+			merged = append(merged, entry)
 			continue
 		}
-		sources := pair[1:]
-		if pair[1].Kind == yaml.SequenceNode {
-			sources = pair[1].Content
+		sources := []*Node{entry}
+		if entry.Kind == space.KindList {
+			sources = entry.Children
 		}
 		for _, source := range sources {
-			for brought := range slices.Chunk(source.Content, 2) {
-				if source.Kind == yaml.MappingNode && !taken[brought[0].Value] {
-					merged, taken[brought[0].Value] = append(merged, brought...), true
+			for _, brought := range source.Children {
+				if source.Kind == space.KindTable && !taken[brought.Key] {
+					merged, taken[brought.Key] = append(merged, brought), true
 				}
 			}
 		}
@@ -100,14 +124,37 @@ func merge(entries []*yaml.Node) []*yaml.Node {
 	return merged
 }
 
-func (yamlFormat) spell(v space.Value) (string, error) {
-	return strings.Replace(v.String(), "inf", ".inf", 1), nil
-}
-
-func (yamlFormat) write(root *yaml.Node) ([]byte, error) {
+func writeYAML(root *Node, _ []byte) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err := cmp.Or(encoder.Encode(root), encoder.Close())
+	err := cmp.Or(encoder.Encode(root.toYAML()), encoder.Close())
 	return out.Bytes(), err
+}
+
+func (n *Node) toYAML() *yaml.Node {
+	var y yaml.Node
+	switch {
+	case n.yaml.value != nil:
+		y = *n.yaml.value
+	case n.Kind == space.KindTable:
+		y.Kind = yaml.MappingNode
+	case n.Kind == space.KindList:
+		y.Kind = yaml.SequenceNode
+	case n.Kind == space.KindText:
+		return yamlText(n.Scalar.String())
+	default:
+		y.Kind, y.Value = yaml.ScalarNode, strings.Replace(n.Scalar.String(), "inf", ".inf", 1)
+	}
+	for _, child := range n.Children {
+		if n.Kind == space.KindTable {
+			y.Content = append(y.Content, cmp.Or(child.yaml.key, yamlText(child.Key)))
+		}
+		y.Content = append(y.Content, child.toYAML())
+	}
+	return &y
+}
+
+func yamlText(s string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s, Style: yaml.DoubleQuotedStyle}
 }

@@ -38,21 +38,18 @@ func (f *Formula) result(p space.Point) (any, error) {
 	return result, err
 }
 
-// mostBytes keeps values that are built from one another from growing without end.
-const mostBytes = 64 << 10
-
 // Value evaluates a derived parameter or a condition.
 func (f *Formula) Value(p space.Point) (space.Value, error) {
 	result, err := f.result(p)
+	if err == nil {
+		err = f.explain(checkSize(size(result)))
+	}
 	if err != nil {
 		return space.Value{}, err
 	}
 	v, ok := valueOf(result)
-	switch {
-	case !ok:
+	if !ok {
 		return v, fmt.Errorf("%q gives %v, which no parameter can be", f.Source, result)
-	case v.Kind() >= space.KindText && len(v.String()) > mostBytes:
-		return v, fmt.Errorf("%q gives a value of more than %v", f.Source, resources.Bytes(mostBytes))
 	}
 	return v, nil
 }
@@ -153,7 +150,7 @@ func (f *Formula) Number(p space.Point) (float64, error) {
 			return x, nil
 		}
 	case string:
-		if size.MatchString(x) {
+		if byteSize.MatchString(x) {
 			bytes, err := resources.ParseBytes(x)
 			return float64(bytes), err
 		}

@@ -81,9 +81,9 @@ func variableNumber(node ast.Node) (int, bool) {
 }
 
 var (
-	token = regexp.MustCompile(`^("(\\.|[^"\\])*"|'(\\.|[^'\\])*'|//|/\*|[0-9.]+ ?(?i:[kmgt]i?b)\b|[\pL\d_]+|(?s:.))`)
-	size  = regexp.MustCompile(`^[0-9.]+ ?(?i:[kmgt]i?b)$`)
-	word  = regexp.MustCompile(`^[\pL\d_(]`)
+	token    = regexp.MustCompile(`^("(\\.|[^"\\])*"|'(\\.|[^'\\])*'|//|/\*|[0-9.]+ ?(?i:[kmgt]i?b)\b|[\pL\d_]+|(?s:.))`)
+	byteSize = regexp.MustCompile(`^[0-9.]+ ?(?i:[kmgt]i?b)$`)
+	word     = regexp.MustCompile(`^[\pL\d_(]`)
 )
 
 // translate replaces what the expression language cannot spell: names such as
@@ -112,7 +112,7 @@ func (f *Formula) translate(params []string) (string, error) {
 			return "", fmt.Errorf("%q has %s, which is no operator here; write floor(a / b) to divide and round down", f.Source, next)
 		case next == "{", next == "$":
 			return "", fmt.Errorf("%q has %s; name a parameter without braces or $ here", f.Source, next)
-		case size.MatchString(next):
+		case byteSize.MatchString(next):
 			bytes, err := resources.ParseBytes(next)
 			if err != nil {
 				return "", err

@@ -15,11 +15,12 @@ import (
 
 func compile(code string) (*vm.Program, error) {
 	return expr.Compile(code, expr.Patch(rewriter{}),
-		expr.Function("need", need), expr.Function("peek", peek), expr.Function("whole", whole), expr.Function("power", power))
+		expr.Function("need", need), expr.Function("peek", peek), expr.Function("whole", whole), expr.Function("power", power),
+		expr.Function("arithmetic", arithmetic))
 }
 
-// rewriter teaches the expression language about inactive parameters, and
-// keeps integers whole where Python would.
+// rewriter teaches the expression language about inactive parameters, keeps
+// integers whole where Python would, and has it do arithmetic as on paper.
 type rewriter struct{}
 
 func (rewriter) Visit(node *ast.Node) {
@@ -37,6 +38,8 @@ func (rewriter) Visit(node *ast.Node) {
 		switch {
 		case n.Operator == "**", n.Operator == "^":
 			ast.Patch(node, call("power", n.Left, n.Right))
+		case operations[n.Operator] != nil:
+			ast.Patch(node, call("arithmetic", &ast.StringNode{Value: n.Operator}, n.Left, n.Right))
 		case n.Operator == "??", withNull:
 			// These ask whether there is a value, and so can do without one.
 			if read, ok := n.Left.(*ast.CallNode); ok && read.Callee.String() == "need" {

@@ -3,54 +3,10 @@ package spec
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"sweeptui/runner/spec/command"
 	"sweeptui/sched/space"
 )
-
-func (l *loader) readLimits() {
-	t := l.top.section("limits")
-	l.Limits = Limits{
-		MaxConcurrent: t.integer("max_concurrent", 0, 1, MaxTrials),
-		Timeout:       t.duration("timeout", 0),
-		Budget:        t.duration("budget", 0),
-		Finish:        t.duration("finish", time.Minute),
-		KillGrace:     t.duration("kill_grace", 5*time.Second),
-		Retries:       t.integer("retries", 0, 0, 1000),
-		FailFast:      t.integer("fail_fast", 5, 0, MaxTrials),
-		Patience:      t.integer("patience", 0, 1, MaxTrials),
-		HasFinish:     t.get("finish") != nil,
-	}
-	if n := t.get("stall"); n != nil {
-		if !n.says("none") {
-			l.Limits.Stall = t.duration("stall", 0)
-		}
-		l.Limits.NoStall = l.Limits.Stall == 0
-	}
-	l.Keep = l.top.integer("keep", 0, 1, MaxTrials)
-	for _, n := range []*node{t.get("patience"), l.top.get("keep")} {
-		if n != nil && l.Metric.Name == "" {
-			n.fail("%s needs a metric to tell the best configurations by; add [metric]", n.name())
-		}
-	}
-}
-
-func (l *loader) readSlurm() {
-	t := l.top.section("slurm")
-	l.Slurm = Slurm{Partition: t.text("partition", ""), Account: t.text("account", ""), Time: t.text("time", ""), Args: t.texts("args")}
-	l.Slurm.GPUType = t.text("gpu_type", "")
-	if strings.ContainsAny(l.Slurm.GPUType, ":, \t\n") {
-		t.get("gpu_type").mustBe(`the name of one kind of GPU, such as "a100"`)
-	}
-}
-
-func (l *loader) readAdapter() {
-	l.Adapter = oneOf(l.top, "adapter", "", Optuna, Ray, WandB, MLflow, TensorBoard)
-	if l.Adapter.PassesParams() {
-		l.use(l.names...)
-	}
-}
 
 // placeholders returns all that a trial's command may name: parameters,
 // their outermost groups, and the built-ins.
@@ -88,27 +44,24 @@ func (l *loader) template(n *node, source string) *command.Template {
 	t, err := command.Parse(source, l.placeholders())
 	n.failWith(err)
 	l.usePlaceholders(t.Names())
-	l.refuseOptional(n, t.Required())
+	l.refuseOptional(n, t.Required(), nil)
 	return t
 }
 
 func (l *loader) readCommands() {
-	l.Style = command.Style{
-		Args:   oneOf(l.top, "arg_style", command.DefaultArgStyle, command.ArgStyles()...),
-		Python: oneOf(l.top, "value_style", "json", "json", "python") == "python",
+	l.Style.Python = l.valueStyle == "python"
+	if l.Adapter.PassesParams() {
+		l.use(l.names...)
 	}
 	l.Setup, l.OnFinish = l.readHook("setup"), l.readHook("on_finish")
-	n := l.top.get("command")
-	if n == nil {
-		l.top.doc.note(&l.top.doc.mistakes, nil, `there is no command; add one such as command = "python train.py {args}" at the top`)
-		return
+	if n := l.at("command"); n != nil {
+		l.Command, l.commandLine = l.readCommand(n, l.placeholders()), n.line()
 	}
-	l.Command, l.commandLine = l.readCommand(n, l.placeholders()), n.line()
 }
 
 // readHook reads a command that runs outside any trial.
 func (l *loader) readHook(key string) *command.Command {
-	if n := l.top.get(key); n != nil {
+	if n := l.at(key); n != nil {
 		return l.readCommand(n, append(l.Constants().Names(), command.SweepDir))
 	}
 	return nil
@@ -148,7 +101,7 @@ func (l *loader) readCommand(n *node, names []string) *command.Command {
 		n.failWith(err)
 		return nil
 	}
-	if !l.refuseOptional(n, c.Required()) {
+	if !l.refuseOptional(n, c.Required(), c.Options()) {
 		l.tryCommand(n, c)
 	}
 	return c
@@ -171,24 +124,21 @@ func (l *loader) tryCommand(n *node, c *command.Command) {
 }
 
 func (l *loader) readEnv() {
-	for _, n := range l.top.section("env").entries() {
+	for _, n := range l.at("env").ownKeys() {
 		switch {
-		case n.key() == "" || strings.ContainsAny(n.key(), "= \x00"):
-			n.fail("%q cannot name an environment variable; use letters, digits and _", n.key())
+		case n.Key == "" || strings.ContainsAny(n.Key, "= \x00"):
+			n.fail("%q cannot name an environment variable; use letters, digits and _", n.Key)
 		case n.isTable():
 			n.mustBe("text or a number")
 		default:
-			l.Env = append(l.Env, Variable{n.key(), l.template(n, n.value().String())})
+			l.Env = append(l.Env, Variable{n.Key, l.template(n, n.value().String())})
 		}
-		if n.key() == "PATH" || strings.HasPrefix(n.key(), "BASH") {
+		if n.Key == "PATH" || strings.HasPrefix(n.Key, "BASH") {
 			for _, c := range []*command.Command{l.Command, l.Setup, l.OnFinish} {
 				if c != nil {
 					c.KeepShell()
 				}
 			}
-		}
-		if n.key() == "CUDA_VISIBLE_DEVICES" {
-			n.warn("CUDA_VISIBLE_DEVICES replaces the devices that each trial is given; ask for gpu in [resources] instead")
 		}
 	}
 }

@@ -1,0 +1,240 @@
+package configfile
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sweeptui/sched/space"
+)
+
+// block is an indented block of statements. Its assignments go into table, which
+// is nil where they are no settings, as in a function or a loop.
+type block struct {
+	indent int
+	table  *Node
+}
+
+var mainGuard = regexp.MustCompile(`^if\(?__name__==["']__main__["']\)?:$`)
+
+// readPython finds the names that a program assigns at its top level, in a class
+// or under its guard for __main__.
+func readPython(source []byte) (*Node, error) {
+	statements, err := statementsOf(source)
+	if err != nil {
+		return nil, err
+	}
+	root, r := newTable(), pythonReader{}
+	blocks := []block{{-1, root}}
+	for _, s := range statements {
+		for s.indent <= blocks[len(blocks)-1].indent {
+			blocks = blocks[:len(blocks)-1]
+		}
+		switch table := blocks[len(blocks)-1].table; {
+		case table == nil:
+		case s.tokens[len(s.tokens)-1].text != ":":
+			r.readAssignment(table, s.tokens)
+		case s.tokens[0].text == "class":
+			class := newTable()
+			r.assign(table, s.tokens[1].text, class)
+			blocks = append(blocks, block{s.indent, class})
+		case mainGuard.MatchString(s.tokens.String()):
+			blocks = append(blocks, block{s.indent, table})
+		default:
+			blocks = append(blocks, block{s.indent, nil})
+		}
+	}
+	return root, nil
+}
+
+// pythonReader finds the node of each name that has been assigned.
+type pythonReader map[pythonName]*Node
+
+type pythonName struct {
+	table *Node
+	key   string
+}
+
+func (r pythonReader) readAssignment(table *Node, ts tokens) {
+	left, right, _ := ts.cut("=")
+	left, _, _ = left.cut(":")
+	// In a = b = 1, one name cannot be set without the other.
+	if _, _, chained := right.cut("="); chained || len(right) == 0 {
+		return
+	}
+	targets, values := left.items(), []tokens{right}
+	if len(targets) > 1 {
+		values = right.items()
+	}
+	for i, target := range targets {
+		if key, ok := targetKey(target); ok && len(values) == len(targets) {
+			r.assign(table, key, r.readValue(values[i]))
+		}
+	}
+}
+
+var (
+	dottedName = regexp.MustCompile(`^[\pL_][\pL\d_]*(\.[\pL_][\pL\d_]*)*$`)
+	subscript  = regexp.MustCompile(`\[["']([^"'\\]+)["']\]`)
+	// After these, a colon begins no annotation.
+	keywords = []string{"if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class", "type"}
+)
+
+// targetKey returns the dotted key of a target such as lr, cfg.lr or cfg["lr"].
+func targetKey(ts tokens) (string, bool) {
+	key := subscript.ReplaceAllString(ts.String(), ".$1")
+	return key, dottedName.MatchString(key) && (key == "type" || !slices.Contains(keywords, ts[0].text))
+}
+
+// assign records a value. Every literal that a name is given stands for that name,
+// while what is later computed from it, as in lr = lr * 8, is left to follow.
+func (r pythonReader) assign(table *Node, key string, value *Node) {
+	value.Key = key
+	earlier := r[pythonName{table, key}]
+	switch {
+	case earlier == nil:
+		r[pythonName{table, key}] = value
+		table.Children = append(table.Children, value)
+	case value.python.computed && !earlier.python.computed:
+	case value.isScalar() && earlier.isScalar() && !earlier.python.computed:
+		value.python.spans = append(earlier.python.spans, value.python.spans...)
+		*earlier = *value
+	default:
+		table.Children[slices.Index(table.Children, earlier)], r[pythonName{table, key}] = value, value
+	}
+}
+
+func (r pythonReader) readValue(ts tokens) *Node {
+	n := &Node{python: pythonForm{computed: true}}
+	before, bracket, inside := ts.enclosed()
+	_, _, isTuple := ts.cut(",")
+	_, _, holdsComma := inside.cut(",")
+	_, _, isComprehension := inside.cut("for")
+	switch scalar, isScalar := pythonScalar(ts); {
+	case isScalar:
+		n = NewNode("", scalar)
+	case isTuple:
+		n = r.readList(ts, true)
+	case isComprehension:
+	case len(before) == 0 && bracket == "(" && len(inside) > 0 && !holdsComma:
+		n = r.readValue(inside)
+	case len(before) == 0 && bracket == "{":
+		n = r.readTable(inside, ":", n)
+	case len(before) == 0:
+		n = r.readList(inside, bracket == "(")
+	case bracket == "(" && dottedName.MatchString(before.String()):
+		n = r.readTable(inside, "=", n)
+	}
+	n.python.spans = []span{ts.span()}
+	return n
+}
+
+func (r pythonReader) readList(ts tokens, tuple bool) *Node {
+	n := &Node{Kind: space.KindList, python: pythonForm{tuple: tuple}}
+	for _, item := range ts.items() {
+		n.Children = append(n.Children, r.readValue(item))
+	}
+	return n
+}
+
+// readTable reads the entries of a dict, or the keywords of a call. Without any,
+// it returns otherwise.
+func (r pythonReader) readTable(ts tokens, separator string, otherwise *Node) *Node {
+	n := newTable()
+	for _, item := range ts.items() {
+		left, right, _ := item.cut(separator)
+		if len(left) != 1 || len(right) == 0 {
+			continue
+		}
+		if key, isLiteral := pythonScalar(left); isLiteral {
+			r.assign(n, key.String(), r.readValue(right))
+		} else if separator == "=" {
+			r.assign(n, left.String(), r.readValue(right))
+		}
+	}
+	if len(n.Children) == 0 {
+		return otherwise
+	}
+	return n
+}
+
+var (
+	pythonConstants = map[string]space.Value{"True": space.Bool(true), "False": space.Bool(false), "None": {}}
+	pythonNumber    = regexp.MustCompile(`^[-+]?[\d.]`)
+	// A text with escapes or fields counts as computed: it can be set, but is not listed.
+	pythonText = regexp.MustCompile(`^(?:[rRuU]?"([^"\\]*)"|[rRuU]?'([^'\\]*)')$`)
+)
+
+func pythonScalar(ts tokens) (space.Value, bool) {
+	if len(ts) > 2 {
+		return space.Value{}, false
+	}
+	written := ts.String()
+	if match := pythonText.FindStringSubmatch(written); match != nil {
+		return space.Text(match[1] + match[2]), true
+	}
+	if !pythonNumber.MatchString(written) {
+		value, ok := pythonConstants[written]
+		return value, ok
+	}
+	if n, err := strconv.ParseInt(written, 0, 64); err == nil {
+		return space.Int(n), true
+	}
+	x, err := strconv.ParseFloat(strings.ReplaceAll(written, "_", ""), 64)
+	return space.Float(x), err == nil
+}
+
+// writePython replaces the values that were set, and leaves every other byte.
+func writePython(root *Node, source []byte) ([]byte, error) {
+	type replacement struct {
+		span
+		literal string
+	}
+	var replacements []replacement
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if n.changed {
+			for _, s := range n.python.spans {
+				replacements = append(replacements, replacement{s, n.pythonLiteral()})
+			}
+			return
+		}
+		for _, child := range n.Children {
+			visit(child)
+		}
+	}
+	visit(root)
+	slices.SortFunc(replacements, func(a, b replacement) int { return a.from - b.from })
+	var out []byte
+	done := 0
+	for _, r := range replacements {
+		out = append(append(out, source[done:r.from]...), r.literal...)
+		done = r.to
+	}
+	return append(out, source[done:]...), nil
+}
+
+func (n *Node) pythonLiteral() string {
+	parts := make([]string, len(n.Children))
+	for i, child := range n.Children {
+		parts[i] = child.pythonLiteral()
+		if n.Kind == space.KindTable {
+			parts[i] = space.Text(child.Key).Python() + ": " + parts[i]
+		}
+	}
+	switch x, _ := n.Scalar.Number(); {
+	case math.IsInf(x, 0):
+		return "float('" + n.Scalar.String() + "')"
+	case n.isScalar():
+		return n.Scalar.Python()
+	case n.Kind == space.KindTable:
+		return "{" + strings.Join(parts, ", ") + "}"
+	case !n.python.tuple:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case len(parts) == 1:
+		return "(" + parts[0] + ",)"
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}
