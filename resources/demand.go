@@ -2,6 +2,7 @@ package resources
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -80,6 +81,40 @@ const (
 type Demand struct {
 	Bundles  []Bundle `json:"bundles"`
 	Strategy Strategy `json:"strategy,omitempty"`
+	// Pin asks for cores of the trial's own, if its CPUs are a whole number.
+	Pin bool `json:"-"`
+	// Unconfined is for a trial that is to be measured. It gets all idle GPUs, and
+	// is not told how many threads to use.
+	Unconfined bool `json:"-"`
+	// CardMemory is the least memory that its GPUs should have.
+	CardMemory Bytes `json:"-"`
+	// RayCPUs, if not 0, is what its own Ray is told that it has.
+	RayCPUs Amount `json:"-"`
+}
+
+// WithoutCPUs returns what a frozen trial keeps.
+func (d Demand) WithoutCPUs() Demand { return d.resized(func(s *Size) { s.CPU = 0 }) }
+
+// OnlyCPUs returns what a frozen trial needs to go on.
+func (d Demand) OnlyCPUs() Demand { return d.resized(func(s *Size) { *s = Size{CPU: s.CPU} }) }
+
+// WithWholeGPUs returns the demand with its devices to itself, and the largest there are.
+func (d Demand) WithWholeGPUs() Demand {
+	whole := Bundle{Name: "devices", Count: 1, Size: Size{GPU: Amount(d.WholeGPUs()) * One}}
+	if whole.GPU == 0 {
+		return d
+	}
+	d = d.resized(func(s *Size) { s.GPU = 0 })
+	d.Bundles, d.CardMemory = append(d.Bundles, whole), ceiling
+	return d
+}
+
+func (d Demand) resized(resize func(*Size)) Demand {
+	d.Bundles = slices.Clone(d.Bundles)
+	for i := range d.Bundles {
+		resize(&d.Bundles[i].Size)
+	}
+	return d
 }
 
 // Total returns the sum of the bundles.
@@ -96,7 +131,9 @@ func (d Demand) Total() Size {
 func (d Demand) Threads() int {
 	least := Amount(ceiling)
 	for _, b := range d.Bundles {
-		least = min(least, b.CPU)
+		if b.CPU > 0 {
+			least = min(least, b.CPU)
+		}
 	}
 	return max(1, min(least, d.Total().CPU).Floor())
 }
@@ -110,7 +147,7 @@ func (d Demand) WholeGPUs() int {
 		return total
 	}
 	// Packing leaves at most one device half empty or worse, hence the bound.
-	taken, _ := PackGPUs(d, idleGPUs(2*total+1))
+	taken, _ := packGPUs(d, idleGPUs(2*total+1))
 	return len(devicesIn(taken))
 }
 

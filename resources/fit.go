@@ -2,7 +2,6 @@ package resources
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 )
@@ -83,7 +82,7 @@ func AtOnce(d Demand, capacity Size) int {
 	}
 	free := idleGPUs(capacity.GPU.Floor())
 	for n := 0; n < most; {
-		taken, ok := PackGPUs(d, free)
+		taken, ok := packGPUs(d, free)
 		if !ok {
 			return n
 		}
@@ -104,19 +103,19 @@ func AtOnce(d Demand, capacity Size) int {
 // free, or why it cannot.
 func fit(d Demand, free Size, freeGPUs []Amount) (taken []Amount, short []Shortfall) {
 	need := d.Total()
-	if need.CPU > free.CPU {
+	if need.CPU > max(free.CPU, 0) {
 		short = append(short, Shortfall{Resource: CPU, Need: need.CPU.Float(), Have: free.CPU.Float()})
 	}
 	if need.GPU > 0 {
 		packed := false
 		if need.GPU <= free.GPU {
-			taken, packed = PackGPUs(d, freeGPUs)
+			taken, packed = packGPUs(d, freeGPUs)
 		}
 		if !packed {
 			short = append(short, Shortfall{Resource: GPU, Need: need.GPU.Float(), Have: free.GPU.Float(), Scattered: need.GPU <= free.GPU})
 		}
 	}
-	if need.Memory > free.Memory {
+	if need.Memory > max(free.Memory, 0) {
 		short = append(short, Shortfall{Resource: Memory, Need: float64(need.Memory), Have: float64(free.Memory)})
 	}
 	if nodes := d.nodes(); nodes > 1 {
@@ -125,10 +124,10 @@ func fit(d Demand, free Size, freeGPUs []Amount) (taken []Amount, short []Shortf
 	return taken, short
 }
 
-// PackGPUs returns the share of each device that the demand takes of what is
+// packGPUs returns the share of each device that the demand takes of what is
 // free there. It puts the largest shares first, each on the fullest device that
 // has room, which keeps whole devices free for trials that need them.
-func PackGPUs(d Demand, free []Amount) (taken []Amount, ok bool) {
+func packGPUs(d Demand, free []Amount) (taken []Amount, ok bool) {
 	taken = make([]Amount, len(free))
 	largestFirst := func(a, b Bundle) int { return cmp.Compare(b.GPU, a.GPU) }
 	for _, b := range slices.SortedStableFunc(slices.Values(d.Bundles), largestFirst) {
@@ -160,18 +159,4 @@ func devicesIn(shares []Amount) []int {
 		}
 	}
 	return devices
-}
-
-// BusyError reports a demand that has to wait for other trials to end.
-type BusyError struct{ Shortfall }
-
-func (e *BusyError) Error() string {
-	needs := e.Resource.Quantity(e.Need)
-	switch {
-	case e.Scattered:
-		return fmt.Sprintf("needs %s, and no device has enough free", needs)
-	case e.Have == 1 || e.Resource == Memory:
-		return fmt.Sprintf("needs %s, %s is free", needs, e.Resource.Figure(e.Have))
-	}
-	return fmt.Sprintf("needs %s, %s are free", needs, e.Resource.Figure(e.Have))
 }

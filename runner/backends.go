@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"sweeptui/resources"
 	"sweeptui/resources/host"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/backend/local"
@@ -17,7 +16,6 @@ import (
 
 // Backend runs jobs somewhere. No method may block for long.
 type Backend interface {
-	Room
 	Start(backend.Job) error
 	// Adopt takes over a job of an earlier runner, if such can outlive it.
 	Adopt(backend.Job) bool
@@ -32,18 +30,10 @@ type Backend interface {
 type freezer interface {
 	Suspend(trial int)
 	Continue(trial int)
+	ContinueOn(trial int, cores []int)
 }
 
 var _ freezer = (*local.Backend)(nil)
-
-// Room says which trials fit together. A runner does not ask its backend, since
-// it leases resources to each attempt itself.
-type Room interface {
-	Reserve(trial int, d resources.Demand) ([]resources.Share, error)
-	Release(trial int)
-	HasRoom(resources.Demand) bool
-	HasRoomBeside(d resources.Demand, below int) bool
-}
 
 // DefaultBackend runs trials on this machine.
 const DefaultBackend = "local"
@@ -58,8 +48,8 @@ var backends = map[string]struct {
 }{
 	DefaultBackend: {
 		survey: func(_ *spec.Sweep, overrides host.Overrides) (backend.Site, error) { return local.Survey(overrides) },
-		open: func(_ *Plan, _ folder.Folder, s *state.Sweep) (Backend, error) {
-			return local.New(resources.NewPool(s.Run.Capacity, s.Run.Devices), s.Run.Marker)
+		open: func(p *Plan, _ folder.Folder, s *state.Sweep) (Backend, error) {
+			return local.New(s.Run.Marker, p.Report.Site.Host)
 		},
 		freezes:  true,
 		mostJobs: local.MostJobs,

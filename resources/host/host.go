@@ -18,8 +18,14 @@ import (
 // Host is a machine's capacity.
 type Host struct {
 	resources.Size
+	// Cores lists the logical CPUs of each physical core, if trials can be pinned.
+	Cores [][]int
+	// Available is the memory that other programs left free.
+	Available resources.Bytes
 	// Devices are the GPUs, those that other programs use least first.
 	Devices []GPU
+	// naming is how a trial is told which of them it has.
+	naming naming
 	// The origin of each figure, for a person.
 	CPUSource, GPUSource, MemorySource string
 	Warnings                           []string
@@ -49,9 +55,11 @@ func Detect(o Overrides) (Host, error) {
 	online = max(online, runtime.NumCPU())
 	h.CPU, h.CPUSource = resources.AmountOf(float64(online)), "online"
 	h.Memory, h.MemorySource = resources.Bytes(memory.Total), "installed"
+	h.Available = resources.Bytes(memory.Available)
 	h.findGPUs()
 	h.Limits = []Limit{{"machine", h.Size}}
 	root := os.DirFS("/")
+	h.Cores = physicalCores(root)
 	if runtime.NumCPU() < online {
 		name := fmt.Sprintf("affinity mask %s, of %d online", affinityMask(root), online)
 		h.narrow(Limit{name, resources.Size{CPU: resources.AmountOf(float64(runtime.NumCPU()))}})
@@ -60,6 +68,19 @@ func Detect(o Overrides) (Host, error) {
 	h.narrowToEnclosingTrial()
 	h.override(o)
 	return h, nil
+}
+
+// Inventory returns what an allocator hands out of the host.
+func (h Host) Inventory() resources.Inventory {
+	inventory := resources.Inventory{Size: h.Size, Cores: h.Cores, Available: min(h.Available, h.Memory)}
+	for _, gpu := range h.Devices {
+		device := resources.Device{ID: gpu.ID, Memory: gpu.capacity(), Exclusive: gpu.Exclusive}
+		if gpu.MemoryUsed != nil && !gpu.Full() {
+			device.Used = *gpu.MemoryUsed
+		}
+		inventory.Devices = append(inventory.Devices, device)
+	}
+	return inventory
 }
 
 // DeviceIDs returns the GPUs as CUDA_VISIBLE_DEVICES names them.
@@ -78,6 +99,7 @@ func (h *Host) override(o Overrides) {
 	if o.CPU != nil {
 		if *o.CPU > h.CPU {
 			exceeds("--cpus", o.CPU, h.CPU)
+			h.Cores = nil
 		}
 		h.CPU, h.CPUSource = *o.CPU, "--cpus"
 		h.lift(func(l *Limit) { l.CPU = 0 })
@@ -86,7 +108,7 @@ func (h *Host) override(o Overrides) {
 		if *o.Memory > h.Memory {
 			exceeds("--memory", o.Memory, h.Memory)
 		}
-		h.Memory, h.MemorySource = *o.Memory, "--memory"
+		h.Memory, h.Available, h.MemorySource = *o.Memory, *o.Memory, "--memory"
 		h.lift(func(l *Limit) { l.Memory = 0 })
 	}
 	if o.GPUs != nil {

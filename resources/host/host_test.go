@@ -103,7 +103,7 @@ func TestBrokenNvidiaSMIMeansNoGPUAndAWarning(t *testing.T) {
 		if err != nil || h.GPU != 0 || !strings.Contains(strings.Join(h.Warnings, ""), tt.warning) {
 			t.Errorf("got %v GPUs, %v, warnings %q", h.GPU, err, h.Warnings)
 		}
-		for querying.Load() {
+		for stuck.Load() > 0 {
 			time.Sleep(time.Millisecond)
 		}
 	}

@@ -1,10 +1,8 @@
 package host
 
 import (
-	"io/fs"
 	"os"
 	"strconv"
-	"strings"
 
 	"sweeptui/resources"
 )
@@ -33,15 +31,6 @@ func (h *Host) lift(change func(*Limit)) {
 	for i := range h.Limits {
 		change(&h.Limits[i])
 	}
-}
-
-func affinityMask(root fs.FS) string {
-	for _, line := range lines(root, "proc/self/status") {
-		if mask, found := strings.CutPrefix(line, "Cpus_allowed_list:"); found {
-			return strings.TrimSpace(mask)
-		}
-	}
-	return ""
 }
 
 // narrowToEnclosingTrial makes the share of the trial that started this process

@@ -17,35 +17,28 @@ var (
 	// queryDeadline allows for a driver without persistence mode, which takes
 	// seconds to wake its cards.
 	queryDeadline = 15 * time.Second
-	querying      atomic.Bool
+	// stuck counts the programs that have outlived it.
+	stuck atomic.Int32
 )
 
-// askInTurn is ask for a question that is repeated. While one answer is
-// outstanding it asks no other, so that stuck processes do not pile up.
-func askInTurn(program string, args ...string) (string, error) {
-	if !querying.CompareAndSwap(false, true) {
+// ask returns what a program has printed, also if it failed. A stuck driver can
+// block its tools beyond SIGKILL, so the program is left behind at a deadline,
+// and no other is started until it has gone.
+func ask(program string, args ...string) (string, error) {
+	if _, err := exec.LookPath(program); err != nil {
+		return "", err
+	}
+	if stuck.Load() > 0 {
 		return "", fmt.Errorf("%s is still stuck", program)
 	}
-	return ask(func() { querying.Store(false) }, program, args...)
-}
-
-// ask returns what a program has printed, also if it failed, and calls ended
-// once the program is gone. A stuck driver can block its tools beyond SIGKILL,
-// so the program is left behind at a deadline.
-func ask(ended func(), program string, args ...string) (string, error) {
 	var out transcript
 	cmd := exec.Command(program, args...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, &out, time.Second
 	if err := cmd.Start(); err != nil {
-		ended()
 		return "", err
 	}
 	done := make(chan error, 1)
-	go func() {
-		err := cmd.Wait()
-		ended()
-		done <- err
-	}()
+	go func() { done <- cmd.Wait() }()
 	select {
 	case err := <-done:
 		if err != nil {
@@ -54,6 +47,11 @@ func ask(ended func(), program string, args ...string) (string, error) {
 		return out.String(), err
 	case <-time.After(queryDeadline):
 		_ = cmd.Process.Kill() // it may have ended just now
+		stuck.Add(1)
+		go func() {
+			<-done
+			stuck.Add(-1)
+		}()
 		return out.String(), fmt.Errorf("%s did not answer in %v", program, queryDeadline)
 	}
 }

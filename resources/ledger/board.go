@@ -27,6 +27,7 @@ type board struct {
 	path string
 	// posted is the entry as it was last written.
 	posted []byte
+	closed bool
 }
 
 func newBoard() *board { return &board{name: strings.ToLower(rand.Text()[:12]) + entrySuffix} }
@@ -51,6 +52,9 @@ func checksum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEE
 
 // create gives the file its name only once it is locked and written.
 func (b *board) create() error {
+	if b.closed {
+		return os.ErrClosed
+	}
 	file, err := openFile(b.name + ".new")
 	if err != nil {
 		return err
@@ -104,6 +108,11 @@ func (b *board) follow() {
 		b.remove()
 		_ = b.create() // the sweep goes on alone, and tries again
 	}
+}
+
+func (b *board) close() {
+	b.remove()
+	b.closed = true
 }
 
 func (b *board) remove() {

@@ -2,17 +2,10 @@ package ledger
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"time"
 
 	"sweeptui/resources/host"
-)
-
-const (
-	// readCardsEvery is how old a reading of the GPUs may be when a trial gets one.
-	readCardsEvery = 2 * time.Second
-	// patience is how long a trial waits for a fresh reading, before it goes by the last.
-	patience = time.Second
 )
 
 // card is one GPU, with its readings from when no trial was on it. While one is,
@@ -21,42 +14,40 @@ type card struct {
 	host.GPU
 	// key names the card to other sweeps, which may know it by another ID.
 	key string
-	// avoided means that other programs have filled it.
-	avoided bool
+	// filled means that other programs leave no room on it.
+	filled bool
 }
 
-// cardWatch keeps the readings of the sweep's GPUs fresh.
+// cardWatch has the readings of the sweep's GPUs.
 type cardWatch struct {
 	cards []card
 	// avoidsFull is false for a sweep that was told which GPUs it has.
 	avoidsFull bool
-	// asked is when the last query began, and held has the cards that had trials then.
-	asked    time.Time
-	held     map[string]bool
-	querying bool
+	// needed means that a trial has asked for a GPU, so that readings are worth taking.
+	needed bool
+	// held has the cards that have had a trial since the last reading began.
+	held map[string]bool
 }
 
 func newCardWatch(h host.Host, held map[string]bool) cardWatch {
 	sharesGPUs := slices.ContainsFunc(h.Limits, func(l host.Limit) bool { return l.GPU > 0 })
-	w := cardWatch{avoidsFull: sharesGPUs && !h.Nested, asked: time.Now(), held: held}
+	w := cardWatch{avoidsFull: sharesGPUs && !h.Nested, held: held}
 	for _, gpu := range h.Devices {
-		w.cards = append(w.cards, card{GPU: host.GPU{ID: gpu.ID, UUID: gpu.UUID}, key: cmp.Or(gpu.UUID, gpu.ID)})
+		gpu.Memory, gpu.MemoryUsed = nil, nil
+		w.cards = append(w.cards, card{GPU: gpu, key: cmp.Or(gpu.UUID, gpu.ID)})
 	}
-	w.note(h.Devices, held)
+	w.note(h.Devices)
 	return w
 }
 
-// note takes the readings of the cards that had no trial from the query's start to now.
-func (w *cardWatch) note(readings []host.GPU, heldNow map[string]bool) {
+// note takes the readings of all cards but the held ones.
+func (w *cardWatch) note(readings []host.GPU) {
 	for i := range w.cards {
 		c := &w.cards[i]
-		if w.held[c.key] || heldNow[c.key] {
-			continue
-		}
-		if j := slices.IndexFunc(readings, func(g host.GPU) bool { return g.UUID == c.UUID }); j >= 0 {
+		if j := slices.IndexFunc(readings, func(g host.GPU) bool { return g.UUID == c.UUID }); j >= 0 && !w.held[c.key] {
 			c.Memory, c.MemoryUsed = readings[j].Memory, readings[j].MemoryUsed
+			c.filled = w.avoidsFull && c.Full()
 		}
-		c.avoided = w.avoidsFull && c.Full()
 	}
 }
 
@@ -64,7 +55,7 @@ func (w *cardWatch) note(readings []host.GPU, heldNow map[string]bool) {
 func (w *cardWatch) usable() []string {
 	var keys []string
 	for _, c := range w.cards {
-		if !c.avoided {
+		if !c.filled {
 			keys = append(keys, c.key)
 		}
 	}
@@ -81,30 +72,26 @@ func heldCards(entries ...entry) map[string]bool {
 	return held
 }
 
-// cardsAreRead starts a query if one is due, and reports whether a trial may go
-// by the readings that there are.
-func (l *Ledger) cardsAreRead(now time.Time) bool {
-	w := &l.watch
-	if !w.querying && now.Sub(w.asked) > readCardsEvery {
-		held := l.heldCards()
-		if !slices.ContainsFunc(w.cards, func(c card) bool { return !held[c.key] }) {
-			return true
-		}
-		w.querying, w.asked, w.held = true, now, held
-		go l.readCards()
-	}
-	return !w.querying || now.Sub(w.asked) > patience
-}
-
+// readCards renews the readings of the cards that have no trial meanwhile.
 func (l *Ledger) readCards() {
+	if !l.beginReading() {
+		return
+	}
 	readings, _ := host.QueryGPUs() // trouble with the tool was reported when the sweep began
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.watch.note(readings, l.heldCards())
-	l.watch.querying = false
-	l.nudge()
+	maps.Copy(l.cards.held, heldCards(liveEntries()...))
+	l.cards.note(readings)
 }
 
-func (l *Ledger) heldCards() map[string]bool {
-	return heldCards(append(liveEntries(), l.entry())...)
+// beginReading reports whether there is a card to read.
+func (l *Ledger) beginReading() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	w := &l.cards
+	if !w.needed {
+		return false
+	}
+	w.held = heldCards(append(liveEntries(), l.entry())...)
+	return slices.ContainsFunc(w.cards, func(c card) bool { return !w.held[c.key] })
 }

@@ -19,6 +19,8 @@ type entry struct {
 	// Held is the sum over the sweep's trials, of which Running are not frozen.
 	Held    resources.Size `json:"held"`
 	Running int            `json:"running"`
+	// Cores are those that its trials are pinned to.
+	Cores []int `json:"cores,omitempty"`
 	// GPUs holds the sweep's share of each device, by its key.
 	GPUs map[string]resources.Amount `json:"gpus,omitempty"`
 	// Wants is the trial that is next in line, if one waits.
@@ -28,9 +30,12 @@ type entry struct {
 // want is a place in the line for the machine.
 type want struct {
 	resources.Size
+	// Lacks is the resource that it was last refused for.
+	Lacks resources.Resource `json:"lacks,omitempty"`
 	// Devices has the keys of the GPUs that the trial could go on.
 	Devices []string `json:"devices,omitempty"`
-	// Stalled means that other programs have filled too many of the GPUs.
+	// Stalled means that other programs have filled too many of the GPUs, so
+	// that no sweep should hold back for this one.
 	Stalled bool      `json:"stalled,omitempty"`
 	Since   time.Time `json:"since"`
 	// Renewed shows that the runner still looks for its turn. One that has been
@@ -43,9 +48,9 @@ const (
 	lapseAfter = 2 * time.Second
 )
 
-func (e entry) waits(now time.Time) bool {
-	return e.Wants != nil && now.Sub(e.Wants.Renewed).Abs() < lapseAfter
-}
+func (w *want) fresh(now time.Time) bool { return now.Sub(w.Renewed).Abs() < lapseAfter }
+
+func (e entry) waits(now time.Time) bool { return e.Wants != nil && e.Wants.fresh(now) }
 
 // limit returns the sweep's limit of that name. If it is not under such a
 // limit, that bounds nothing.

@@ -8,9 +8,9 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -26,179 +26,200 @@ type Sweep struct {
 	Folder string `json:"folder"`
 }
 
-// Ledger is one sweep's part in the sharing. It holds trials against other
-// sweeps and other programs; keeping them within the host is the caller's
-// business. It is safe for concurrent use.
+// Ledger is a resources.Allocator that also makes way for other sweeps and other
+// programs. No method waits: a trial that is refused is asked for again.
 type Ledger struct {
 	sweep  Sweep
 	limits []host.Limit
-	nudged chan struct{}
-	// stop ends the goroutine that serves the line.
-	stop    context.CancelFunc
-	serving sync.WaitGroup
+	// stop ends the goroutine that does the upkeep.
+	stop context.CancelFunc
 
-	mu     sync.Mutex
-	board  *board
-	watch  cardWatch
-	leases map[int]*lease
-	line   []*Claim
-	// wants is the first claim's place in the machine's line, once it has had to wait.
+	mu        sync.Mutex
+	allocator *resources.Allocator
+	board     *board
+	cards     cardWatch
+	// wants is the sweep's place in the machine's line, while it is being refused.
 	wants *want
-	// others is what was last read, which spares a lone sweep half of its reading.
+	// others is what was last read, at readAt.
 	others []entry
-}
-
-// lease is what one trial holds.
-type lease struct {
-	size resources.Size
-	// gpus holds its share of each card.
-	gpus   []resources.Amount
-	frozen bool
+	readAt time.Time
 }
 
 // Open enters a sweep in the ledger. If that fails, the error says why, and the
 // Ledger still works, as if the sweep were alone.
 func Open(sweep Sweep, h host.Host) (*Ledger, error) {
 	ctx, stop := context.WithCancel(context.Background())
-	l := &Ledger{sweep: sweep, limits: h.Limits, nudged: make(chan struct{}, 1), stop: stop, board: newBoard(),
-		watch: newCardWatch(h, heldCards(liveEntries()...)), leases: map[int]*lease{}}
+	l := &Ledger{sweep: sweep, limits: h.Limits, stop: stop, allocator: resources.NewAllocator(h.Inventory()),
+		board: newBoard(), cards: newCardWatch(h, heldCards(liveEntries()...))}
 	err := l.board.post(l.entry())
 	if err != nil {
 		err = fmt.Errorf("this sweep cannot take turns with others on this machine: %w", err)
 	}
-	l.serving.Go(func() { l.serve(ctx) })
+	go l.keepUp(ctx)
 	return l, err
 }
 
 // Close frees all that the sweep holds.
 func (l *Ledger) Close() {
 	l.stop()
-	l.serving.Wait()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.board.remove()
-	l.board = nil
+	l.board.close()
 }
 
-// Claim puts a trial in line, and does not wait. Claims are granted in the order
-// in which they are made. A claim for a frozen lease asks only for its CPUs
-// again, and goes first.
-func (l *Ledger) Claim(lease int, demand resources.Demand) *Claim {
+// Fits is the allocator's, and so looks only at this sweep's own leases.
+func (l *Ledger) Fits(d resources.Demand) *resources.Wait {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	c := &Claim{lease: lease, demand: demand, answered: make(chan struct{}), obstacles: make(chan string, 1)}
-	if l.leases[lease] != nil {
-		l.line, l.wants = slices.Insert(l.line, 0, c), nil
-	} else {
-		l.line = append(l.line, c)
-	}
-	if l.line[0] == c {
-		l.grantWhatFits()
-	}
-	if len(l.line) > 0 {
-		l.nudge()
-	}
-	return c
+	return l.allocator.Fits(d)
 }
 
-// Release frees what a lease holds, and withdraws its claim if that still waits.
+// FitsBeside is the allocator's too.
+func (l *Ledger) FitsBeside(d resources.Demand, below int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.allocator.FitsBeside(d, below)
+}
+
+// Take is the allocator's, beside the others. A refusal puts the sweep in line
+// for as long as it keeps asking. A frozen lease gets its CPUs back out of turn.
+func (l *Ledger) Take(lease int, d resources.Demand) (resources.Grant, *resources.Wait) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	size, held := l.allocator.Held(lease)
+	if held && (size.CPU > 0 || d.Total().CPU == 0) {
+		defer l.post()
+		return l.allocator.Take(lease, d)
+	}
+	needs := d
+	if held {
+		needs = d.OnlyCPUs()
+	}
+	if wait := l.allocator.Fits(needs); wait != nil {
+		return resources.Grant{}, wait
+	}
+	// A lone sweep skips this reading, and one that is being refused most of them.
+	if len(l.others) > 0 && (l.wants == nil || time.Since(l.readAt) > time.Millisecond) {
+		l.readOthers()
+	}
+	l.cards.needed = l.cards.needed || needs.Total().GPU > 0
+	t := turn{me: l.entry(), cards: l.cards.cards, now: time.Now(), thaws: held}
+	t.me.Wants = l.wantOf(needs, t.now)
+	grant, wait := l.claim(lease, d, t)
+	if wait != nil {
+		t.me.Wants.Lacks = wait.Resource
+		l.keepPlace(t.me.Wants)
+	}
+	return grant, wait
+}
+
+// claim takes a lease by what is known of the others, posts it, and then checks
+// it against what they have posted meanwhile.
+func (l *Ledger) claim(lease int, d resources.Demand, t turn) (resources.Grant, *resources.Wait) {
+	for {
+		t.others = l.others
+		if wait := t.wait(); wait != nil {
+			return resources.Grant{}, wait
+		}
+		outside := t.outside()
+		grant, wait := l.allocator.TakeBeside(lease, d, outside)
+		if wait != nil {
+			return grant, t.explainGPUs(wait)
+		}
+		l.wants = nil
+		l.post()
+		l.readOthers()
+		t.others = l.others
+		if t.wait() == nil && !t.collides(grant, outside) {
+			return grant, nil
+		}
+		if t.thaws {
+			l.allocator.Take(lease, d.WithoutCPUs())
+		} else {
+			l.allocator.Release(lease)
+		}
+		l.post()
+	}
+}
+
+// Release frees what a lease holds.
 func (l *Ledger) Release(lease int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.leases, lease)
-	if i := slices.IndexFunc(l.line, func(c *Claim) bool { return c.lease == lease }); i >= 0 {
-		l.line[i].withdraw()
-		l.leaveLine(i)
-	}
+	demands.Delete(lease)
+	l.allocator.Release(lease)
 	l.post()
-	if len(l.line) > 0 {
-		l.nudge()
-	}
 }
 
-// Freeze frees a lease's CPUs. Its memory and its GPUs stay taken.
-func (l *Ledger) Freeze(lease int) {
+// Wanted reports whether another sweep waits for memory or a GPU, of which this one holds some.
+func (l *Ledger) Wanted() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if held := l.leases[lease]; held != nil {
-		held.frozen = true
-		l.post()
-		l.nudge()
-	}
+	l.readOthers()
+	me, now := l.entry(), time.Now()
+	return slices.ContainsFunc(l.others, func(other entry) bool {
+		if !other.waits(now) {
+			return false
+		}
+		holds := func(card string) bool { return me.GPUs[card] > 0 }
+		return other.Wants.Lacks == resources.Memory && me.Held.Memory > 0 ||
+			other.Wants.Lacks == resources.GPU && me.sharesGPUsWith(other) && slices.ContainsFunc(other.Wants.Devices, holds)
+	})
 }
 
-func (l *Ledger) leaveLine(i int) {
-	l.line = slices.Delete(l.line, i, i+1)
-	if i == 0 {
-		l.wants = nil
+func (l *Ledger) wantOf(d resources.Demand, now time.Time) *want {
+	w := &want{Size: d.Total(), Since: now, Renewed: now}
+	if l.wants != nil && l.wants.fresh(now) {
+		w.Since = l.wants.Since
+	}
+	if w.GPU > 0 {
+		w.Devices = l.cards.usable()
+		w.Stalled = len(w.Devices) < d.WholeGPUs()
+	}
+	return w
+}
+
+// keepPlace posts the want if it is new, or due to be renewed.
+func (l *Ledger) keepPlace(w *want) {
+	if l.wants == nil || w.Renewed.Sub(l.wants.Renewed) > renewEvery {
+		l.wants = w
+		l.post()
 	}
 }
 
 func (l *Ledger) entry() entry {
-	e := entry{Sweep: l.sweep, PID: os.Getpid(), Limits: l.limits, Wants: l.wants, GPUs: map[string]resources.Amount{}}
-	if l.board != nil {
-		e.File = l.board.name
-	}
-	for _, held := range l.leases {
-		size := held.size
-		if held.frozen {
-			size.CPU = 0
-		} else {
-			e.Running++
-		}
-		e.Held = e.Held.Plus(size)
-		for i, share := range held.gpus {
-			if share > 0 {
-				e.GPUs[l.watch.cards[i].key] += share
-			}
+	total := l.allocator.Total()
+	e := entry{Sweep: l.sweep, File: l.board.name, PID: os.Getpid(), Limits: l.limits, Wants: l.wants,
+		Held: total.Size, Running: total.Running, Cores: total.Cores, GPUs: map[string]resources.Amount{}}
+	for i, share := range total.GPUs {
+		if share > 0 {
+			e.GPUs[l.cards.cards[i].key] = share
 		}
 	}
 	return e
 }
 
 func (l *Ledger) post() {
-	if l.board != nil {
-		_ = l.board.post(l.entry()) // a sweep that cannot post goes on as if alone
-	}
+	e := l.entry()
+	maps.Copy(l.cards.held, heldCards(e))
+	_ = l.board.post(e) // a sweep that cannot post goes on as if alone
 }
 
-func (l *Ledger) nudge() {
-	select {
-	case l.nudged <- struct{}{}:
-	default:
-	}
-}
+func (l *Ledger) readOthers() { l.others, l.readAt = l.board.others(), time.Now() }
 
-// serve looks again and again whether the first in line may start.
-func (l *Ledger) serve(ctx context.Context) {
-	upkeep := time.NewTicker(lapseAfter)
-	defer upkeep.Stop()
-	var again <-chan time.Time
+// keepUp does what is too slow for Take, until ctx ends.
+func (l *Ledger) keepUp(ctx context.Context) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-upkeep.C:
-			l.mu.Lock()
-			l.board.follow()
-			l.mu.Unlock()
-			continue
-		case <-l.nudged:
-		case <-again:
+		case <-ticker.C:
 		}
 		l.mu.Lock()
-		l.grantWhatFits()
-		again = nil
-		if len(l.line) > 0 {
-			again = time.After(l.pause())
-		}
+		l.board.follow()
 		l.mu.Unlock()
+		l.readCards()
 	}
-}
-
-// pause grows with the wait, so that short trials change hands quickly and a
-// long wait costs nothing.
-func (l *Ledger) pause() time.Duration {
-	const shortest, longest = time.Millisecond, 100 * time.Millisecond
-	return min(max(time.Since(cmp.Or(l.wants, &want{}).Since)/8, shortest), longest)
 }

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -44,29 +43,24 @@ func open(t testing.TB, name string, h host.Host) *Ledger {
 	return l
 }
 
-func await(t testing.TB, c *Claim) []resources.Share {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	shares, err := c.Wait(ctx, func(string) {})
-	if err != nil {
-		t.Errorf("the claim was not granted: %v", err)
+// await asks for a lease until it is granted.
+func await(t testing.TB, l *Ledger, lease int, d resources.Demand) resources.Grant {
+	for deadline := time.Now().Add(20*time.Second); ; time.Sleep(time.Millisecond) {
+		grant, wait := l.Take(lease, d)
+		if wait == nil {
+			return grant
+		}
+		if time.Now().After(deadline) {
+			t.Errorf("the lease still %v", wait)
+			return grant
+		}
 	}
-	return shares
 }
 
-func awaitObstacle(t *testing.T, c *Claim, want string) {
+func refused(t *testing.T, l *Ledger, lease int, d resources.Demand, want string) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	var last string
-	shares, _ := c.Wait(ctx, func(reason string) {
-		last = reason
-		if strings.Contains(reason, want) {
-			cancel()
-		}
-	})
-	if !strings.Contains(last, want) {
-		t.Fatalf("the claim got %v after %q, and should wait with %q", shares, last, want)
+	if grant, wait := l.Take(lease, d); wait == nil || !strings.Contains(wait.String(), want) {
+		t.Fatalf("got %v and %v, but it should wait with %q", grant, wait, want)
 	}
 }
 
@@ -91,7 +85,7 @@ func TestSweepsTogetherNeverExceedTheMachine(t *testing.T) {
 			l, rng := open(t, fmt.Sprint(n), machine(capacity)), rand.New(rand.NewPCG(uint64(n), 0))
 			for lease := range 40 {
 				s := size(float64(1+rng.IntN(4)), []float64{0, 0.4, 1, 2}[rng.IntN(4)], resources.Bytes(rng.IntN(7))*resources.GiB)
-				shares := await(t, l.Claim(lease, demand(s)))
+				shares := await(t, l, lease, demand(s)).GPUs
 				hold(s, shares, 1)
 				time.Sleep(100 * time.Microsecond)
 				hold(s, shares, -1)
@@ -107,31 +101,43 @@ func TestTheSweepThatHoldsLessGoesFirst(t *testing.T) {
 	h, one := machine(size(4, 0, 0)), demand(size(1, 0, 0))
 	early, late := open(t, "early", h), open(t, "late", h)
 	for lease := range 4 {
-		await(t, early.Claim(lease, one))
+		await(t, early, lease, one)
 	}
-	claims := []*Claim{late.Claim(0, one), late.Claim(1, one)}
-	awaitObstacle(t, claims[0], `waits for CPUs, taking turns with the sweep "early" (/sweeps/early)`)
+	refused(t, late, 0, one, `waits for CPUs, taking turns with the sweep "early" (/sweeps/early)`)
 	early.Release(0)
-	next := early.Claim(4, one)
-	await(t, claims[0])
-	awaitObstacle(t, next, `"late"`)
-	late.Claim(2, one) // returns only once the claim before it has its place in line
-	early.Release(1)
-	await(t, claims[1])
-	if got := fmt.Sprint(Others("/sweeps/late")); got != `[sweep "early" holds 2 CPUs and waits for its turn]` {
+	refused(t, early, 4, one, `"late"`)
+	await(t, late, 0, one)
+	if got := fmt.Sprint(Others("/sweeps/late")); got != `[sweep "early" holds 3 CPUs and waits for its turn]` {
 		t.Error(got)
 	}
+	refused(t, late, 1, one, `"early"`)
+	early.Release(1)
+	refused(t, early, 4, one, `"late"`)
+	await(t, late, 1, one)
 }
 
 func TestSmallTrialsDoNotStarveALargeOne(t *testing.T) {
 	usePrivateLedger(t)
-	h := machine(size(2, 0, 0))
+	h, one, both := machine(size(2, 0, 0)), demand(size(1, 0, 0)), demand(size(2, 0, 0))
 	small, large := open(t, "small", h), open(t, "large", h)
-	await(t, small.Claim(1, demand(size(1, 0, 0))))
-	whole := large.Claim(1, demand(size(2, 0, 0)))
-	awaitObstacle(t, small.Claim(2, demand(size(1, 0, 0))), `"large"`)
+	await(t, small, 1, one)
+	refused(t, large, 1, both, `"small"`)
+	refused(t, small, 2, one, `"large"`)
 	small.Release(1)
-	await(t, whole)
+	await(t, large, 1, both)
+}
+
+func TestSweepsArePinnedToDifferentCores(t *testing.T) {
+	usePrivateLedger(t)
+	h, pinned := machine(size(2, 0, 0)), demand(size(1, 0, 0))
+	h.Cores, pinned.Pin = [][]int{{0}, {1}}, true
+	first, second := await(t, open(t, "first", h), 1, pinned), await(t, open(t, "second", h), 1, pinned)
+	// A sweep with --cpus waits for nobody, so it has to share.
+	h.Limits = nil
+	third := await(t, open(t, "third", h), 1, pinned)
+	if got := fmt.Sprint(first.Cores, second.Cores, third.Cores); got != "[0] [1] [0]" {
+		t.Errorf("got the cores %s", got)
+	}
 }
 
 func TestOnlySweepsUnderTheSameLimitCompete(t *testing.T) {
@@ -150,9 +156,9 @@ func TestOnlySweepsUnderTheSameLimitCompete(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			usePrivateLedger(t)
-			await(t, open(t, "first", host.Host{Limits: c.first}).Claim(1, demand(size(4, 0, 0))))
-			if _, granted := open(t, "second", host.Host{Limits: c.second}).Claim(1, demand(size(4, 0, 0))).Granted(); granted == c.waits {
-				t.Errorf("granted is %v", granted)
+			await(t, open(t, "first", host.Host{Size: size(4, 0, 0), Limits: c.first}), 1, demand(size(4, 0, 0)))
+			if _, wait := open(t, "second", host.Host{Size: size(4, 0, 0), Limits: c.second}).Take(1, demand(size(4, 0, 0))); (wait != nil) != c.waits {
+				t.Errorf("got the wait %v", wait)
 			}
 		})
 	}
@@ -163,12 +169,12 @@ func TestACardIsOneCardUnderAnyName(t *testing.T) {
 	both, narrowed := machine(size(4, 2, 0)), machine(size(4, 2, 0))
 	narrowed.Devices = []host.GPU{{ID: "GPU-0", UUID: "GPU-0"}}
 	first := open(t, "first", narrowed)
-	await(t, first.Claim(1, demand(size(1, 0.6, 0))))
+	await(t, first, 1, demand(size(1, 0.6, 0)))
 	second := open(t, "second", both)
-	if got := fmt.Sprint(await(t, second.Claim(1, demand(size(1, 0.6, 0)))), await(t, second.Claim(2, demand(size(1, 0.4, 0))))); got != "[{1 0.6}] [{0 0.4}]" {
+	if got := fmt.Sprint(await(t, second, 1, demand(size(1, 0.6, 0))).GPUs, await(t, second, 2, demand(size(1, 0.4, 0))).GPUs); got != "[{1 0.6}] [{0 0.4}]" {
 		t.Errorf("got %s", got)
 	}
-	awaitObstacle(t, first.Claim(2, demand(size(1, 0.4, 0))), `waits for a GPU, taking turns with the sweep "second"`)
+	refused(t, first, 2, demand(size(1, 0.4, 0)), `waits for a GPU, taking turns with the sweep "second"`)
 }
 
 func TestCardsThatOthersHaveFilledAreLeftAlone(t *testing.T) {
@@ -176,47 +182,59 @@ func TestCardsThatOthersHaveFilledAreLeftAlone(t *testing.T) {
 	bin := t.TempDir()
 	t.Setenv("PATH", bin)
 	l := open(t, "sweep", machine(size(4, 2, 0)))
+	whole := demand(size(1, 1, 0))
+	await(t, l, 0, whole)
+	l.Release(0)
 	use := func(first, second int) {
 		script := fmt.Sprintf("#!/bin/sh\necho '0, GPU-0, A100, 40000, %d, 0\n1, GPU-1, A100, 40000, %d, 0'\n", first, second)
 		if err := errors.Join(os.WriteFile(bin+"/new", []byte(script), 0o755), os.Rename(bin+"/new", bin+"/nvidia-smi")); err != nil {
 			t.Fatal(err)
 		}
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.watch.asked = time.Time{}
+		l.readCards()
 	}
 	use(20_000, 0)
-	if got := await(t, l.Claim(1, demand(size(1, 1, 0)))); got[0].Device != "1" {
+	if got := await(t, l, 1, whole); got.GPUs[0].Device != "1" {
 		t.Errorf("got %v while the other card was idle", got)
 	}
 	// What is in use on card 1 now is the trial's own.
 	use(39_000, 39_000)
-	second := l.Claim(2, demand(size(1, 1, 0)))
-	awaitObstacle(t, second, "other programs hold over 80% of the memory of GPU 0;")
-	use(39_000, 0)
+	refused(t, l, 2, whole, "other programs have filled GPU 0;")
 	l.Release(1)
-	if got := await(t, second); got[0].Device != "1" {
+	if got := await(t, l, 2, whole); got.GPUs[0].Device != "1" {
 		t.Errorf("got %v, which is full", got)
 	}
-	third := l.Claim(3, demand(size(1, 1, 0)))
-	awaitObstacle(t, third, "GPU 0")
+	refused(t, l, 3, whole, "GPU 0")
 	use(0, 39_000)
-	await(t, third)
+	await(t, l, 3, whole)
 }
 
 func TestAFrozenTrialKeepsAllButItsCPUs(t *testing.T) {
 	usePrivateLedger(t)
 	h, trial := machine(size(1, 1, 0)), demand(size(1, 1, 0))
 	first, second := open(t, "first", h), open(t, "second", h)
-	await(t, first.Claim(1, trial))
-	first.Freeze(1)
-	await(t, second.Claim(1, demand(size(1, 0, 0))))
-	thaw := first.Claim(1, trial)
-	awaitObstacle(t, thaw, "waits for CPUs")
+	await(t, first, 1, trial)
+	await(t, first, 1, trial.WithoutCPUs())
+	await(t, second, 1, demand(size(1, 0, 0)))
+	refused(t, first, 1, trial, "waits for CPUs")
 	second.Release(1)
-	second.Claim(2, trial)
-	if got := await(t, thaw); len(got) != 1 {
+	if first.Wanted() {
+		t.Error("it is wanted before another sweep waits")
+	}
+	refused(t, second, 2, trial, "waits for")
+	if got := await(t, first, 1, trial); len(got.GPUs) != 1 {
 		t.Errorf("the trial now has %v", got)
+	}
+}
+
+func TestASweepLearnsThatItsFrozenTrialsAreInTheWay(t *testing.T) {
+	usePrivateLedger(t)
+	h, most := machine(size(2, 0, 3*resources.GiB)), demand(size(1, 0, 2*resources.GiB))
+	first, second := open(t, "first", h), open(t, "second", h)
+	await(t, first, 1, most)
+	await(t, first, 1, most.WithoutCPUs())
+	refused(t, second, 1, most, "waits for memory")
+	if !first.Wanted() || second.Wanted() {
+		t.Errorf("wanted: the first %v, the second %v", first.Wanted(), second.Wanted())
 	}
 }
 
@@ -225,25 +243,21 @@ func TestFrozenTrialsDoNotDeadlockTwoSweeps(t *testing.T) {
 	h, half := machine(size(2, 0, 2*resources.GiB)), demand(size(1, 0, resources.GiB))
 	first, second := open(t, "first", h), open(t, "second", h)
 	for _, l := range []*Ledger{first, second} {
-		await(t, l.Claim(1, half))
-		l.Freeze(1)
+		await(t, l, 1, half)
+		await(t, l, 1, half.WithoutCPUs())
 	}
-	claim := first.Claim(2, half)
-	second.Claim(2, half)
-	await(t, claim)
+	refused(t, first, 2, half, "waits for memory")
+	refused(t, second, 2, half, "waits for memory")
+	await(t, first, 2, half)
 }
 
-func TestAWithdrawnClaimHoldsNobodyUp(t *testing.T) {
+func TestASweepThatStopsAskingLosesItsPlace(t *testing.T) {
 	usePrivateLedger(t)
-	h := machine(size(2, 0, 0))
+	h, one := machine(size(2, 0, 0)), demand(size(1, 0, 0))
 	first, second := open(t, "first", h), open(t, "second", h)
-	await(t, first.Claim(1, demand(size(1, 0, 0))))
-	large, small := second.Claim(1, demand(size(2, 0, 0))), second.Claim(2, demand(size(1, 0, 0)))
-	second.Release(1)
-	await(t, small)
-	if _, err := large.Wait(t.Context(), func(string) {}); !errors.Is(err, ErrWithdrawn) {
-		t.Errorf("got %v", err)
-	}
+	await(t, first, 1, one)
+	refused(t, second, 1, demand(size(2, 0, 0)), `"first"`)
+	await(t, first, 2, one)
 }
 
 func TestTheLedgerOutlivesBeingCleanedAway(t *testing.T) {
@@ -252,7 +266,7 @@ func TestTheLedgerOutlivesBeingCleanedAway(t *testing.T) {
 	if err := os.RemoveAll(dir()); err != nil {
 		t.Fatal(err)
 	}
-	await(t, l.Claim(1, demand(size(1, 0, 0))))
+	await(t, l, 1, demand(size(1, 0, 0)))
 	if got := fmt.Sprint(Others("")); got != `[sweep "sweep" holds 1 CPU]` {
 		t.Error(got)
 	}
@@ -262,8 +276,8 @@ func TestASweepRunsAloneWhereNoLedgerCanBeKept(t *testing.T) {
 	t.Setenv(DirVariable, os.DevNull+"/ledger")
 	l, err := Open(Sweep{}, machine(size(1, 0, 0)))
 	t.Cleanup(l.Close)
-	if _, granted := l.Claim(1, demand(size(1, 0, 0))).Granted(); err == nil || !granted {
-		t.Errorf("granted is %v, with the error %v", granted, err)
+	if _, wait := l.Take(1, demand(size(1, 0, 0))); err == nil || wait != nil {
+		t.Errorf("got the wait %v, with the error %v", wait, err)
 	}
 }
 
@@ -273,9 +287,9 @@ func BenchmarkLoneTrial(b *testing.B) {
 	l, ports, one := open(b, "sweep", machine(size(2, 0, 0))), OpenPorts(), demand(size(1, 0, 0))
 	defer ports.Close()
 	for b.Loop() {
-		_, granted := l.Claim(1, one).Granted()
-		if _, err := ports.Take(1); err != nil || !granted {
-			b.Fatal(granted, err)
+		_, wait := l.Take(1, one)
+		if _, err := ports.Take(1); err != nil || wait != nil {
+			b.Fatal(wait, err)
 		}
 		l.Release(1)
 		ports.Release(1)

@@ -1,53 +1,37 @@
 package ledger
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"sweeptui/resources"
-	"sweeptui/text"
 )
 
-// turn is the question whether one trial may start now. Answering it takes no I/O.
+// turn is the question whether the others let one trial start now. Answering it takes no I/O.
 type turn struct {
 	// me is this sweep without the trial, and with the trial as what it wants.
 	me     entry
 	others []entry
-	demand resources.Demand
 	cards  []card
 	now    time.Time
-	// resumes means that the trial was frozen. It skips the line, since those in
+	// thaws means that the trial was frozen. It skips the line, since those in
 	// the line may be waiting for the memory or the GPU that it has kept.
-	resumes bool
+	thaws bool
 }
 
-// decide returns the share of each card that the trial gets, or else why it waits.
-func (t turn) decide() (taken []resources.Amount, obstacle string) {
+// wait returns nil if the others leave enough CPUs and memory.
+func (t turn) wait() *resources.Wait {
 	for _, r := range []resources.Resource{resources.CPU, resources.Memory} {
 		if rivals := t.rivalsFor(r); len(rivals) > 0 {
-			return nil, waitsFor(r, rivals)
+			return &resources.Wait{Shortfall: resources.Shortfall{Resource: r}, Sweeps: namesOf(rivals)}
 		}
 	}
-	if t.me.Wants.GPU == 0 {
-		return nil, ""
-	}
-	free, rivals := t.freeGPUs()
-	if taken, fits := t.packOnIdlest(free); fits {
-		return taken, ""
-	}
-	if filled := t.filled(); len(rivals) == 0 && filled != "" {
-		return nil, "waits for a GPU: other programs hold " + filled + "; with --gpus, trials start regardless"
-	}
-	return nil, waitsFor(resources.GPU, rivals)
+	return nil
 }
 
 func (t turn) yieldsTo(other entry) bool {
-	return !t.resumes && other.waits(t.now) && !other.Wants.Stalled && other.before(t.me)
+	return !t.thaws && other.waits(t.now) && !other.Wants.Stalled && other.before(t.me)
 }
 
 // rivalsFor returns the sweeps that leave too little of a resource under one
@@ -84,87 +68,73 @@ func (t turn) takenBy(other entry, r resources.Resource) int64 {
 	return taken
 }
 
-// freeGPUs returns what is left of each card, and the sweeps that have the rest.
-func (t turn) freeGPUs() (free []resources.Amount, rivals []entry) {
-	free = make([]resources.Amount, len(t.cards))
-	for i, c := range t.cards {
-		if !c.avoided {
-			free[i] = resources.One - t.me.GPUs[c.key]
-		}
-	}
+// outside tells the allocator which cores and cards the others have.
+func (t turn) outside() resources.Outside {
+	var outside resources.Outside
 	for _, other := range t.others {
-		if !t.me.sharesGPUsWith(other) {
-			continue
+		outside.Cores = append(outside.Cores, other.Cores...)
+	}
+	for _, c := range t.cards {
+		use := resources.OutsideGPU{Load: c.Load()}
+		if c.filled {
+			use.Taken = resources.One
 		}
-		before := slices.Clone(free)
-		for i, c := range t.cards {
-			free[i] = max(free[i]-other.GPUs[c.key], 0)
-			if t.yieldsTo(other) && slices.Contains(other.Wants.Devices, c.key) {
-				free[i] = 0
+		for _, other := range t.others {
+			use.Taken += t.shareOf(other, c)
+			// A sweep that plans alone counts as a program that loads the card fully,
+			// though its trial may not have allocated its memory yet.
+			if other.GPUs[c.key] > 0 && !t.me.sharesGPUsWith(other) {
+				use.Load = 1 << 50
 			}
 		}
-		if !slices.Equal(free, before) {
-			rivals = append(rivals, other)
-		}
+		outside.GPUs = append(outside.GPUs, use)
 	}
-	return free, rivals
+	return outside
 }
 
-// packOnIdlest turns to a card that is in use outside the ledger only if the
-// trial does not fit on those that are used less.
-func (t turn) packOnIdlest(free []resources.Amount) ([]resources.Amount, bool) {
-	byLoad := map[resources.Bytes][]int{}
+// shareOf returns what another sweep holds of a card, or has asked for first.
+func (t turn) shareOf(other entry, c card) resources.Amount {
+	switch {
+	case !t.me.sharesGPUsWith(other):
+		return 0
+	case t.yieldsTo(other) && slices.Contains(other.Wants.Devices, c.key):
+		return resources.One
+	}
+	return other.GPUs[c.key]
+}
+
+// collides reports whether the others have moved onto a grant's cores or cards
+// since it was made, when they were as before says.
+func (t turn) collides(grant resources.Grant, before resources.Outside) bool {
+	now := t.outside()
 	for i, c := range t.cards {
-		byLoad[t.loadOn(c)] = append(byLoad[t.loadOn(c)], i)
-	}
-	offered := make([]resources.Amount, len(free))
-	for _, load := range slices.Sorted(maps.Keys(byLoad)) {
-		for _, i := range byLoad[load] {
-			offered[i] = free[i]
-		}
-		if taken, fits := resources.PackGPUs(t.demand, offered); fits {
-			return taken, true
+		granted := slices.ContainsFunc(grant.GPUs, func(s resources.Share) bool { return s.Device == c.ID })
+		if granted && !t.thaws && (now.GPUs[i].Taken > before.GPUs[i].Taken || now.GPUs[i].Load > before.GPUs[i].Load) {
+			return true
 		}
 	}
-	return nil, false
+	return slices.ContainsFunc(grant.Cores, func(cpu int) bool {
+		return slices.Contains(now.Cores, cpu) && !slices.Contains(before.Cores, cpu)
+	})
 }
 
-// loadOn takes a sweep that plans alone for a program that fills the card. Its
-// trial may not have allocated its memory yet.
-func (t turn) loadOn(c card) resources.Bytes {
-	const filled = 1 << 50
-	for _, other := range t.others {
-		if other.GPUs[c.key] > 0 && !t.me.sharesGPUsWith(other) {
-			return filled
-		}
-	}
-	return c.Load()
-}
-
-// filled describes the cards that other programs have filled.
-func (t turn) filled() string {
-	var parts []string
+// explainGPUs adds who has the cards that the allocator found taken.
+func (t turn) explainGPUs(wait *resources.Wait) *resources.Wait {
+	wait.Sweeps = namesOf(slices.DeleteFunc(slices.Clone(t.others), func(other entry) bool {
+		return !slices.ContainsFunc(t.cards, func(c card) bool { return !c.filled && t.shareOf(other, c) > 0 })
+	}))
 	for _, c := range t.cards {
-		if c.avoided {
-			// The memory in use is left out, or every change in it would be news.
-			parts = append(parts, "GPU "+c.ID)
+		if c.filled {
+			wait.Filled = append(wait.Filled, c.ID)
 		}
 	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return "over 80% of the memory of " + text.List(parts, 8)
+	return wait
 }
 
-func waitsFor(r resources.Resource, rivals []entry) string {
-	what := map[resources.Resource]string{resources.CPU: "CPUs", resources.GPU: "a GPU", resources.Memory: "memory"}[r]
-	if len(rivals) == 0 {
-		return "waits for " + what
+func namesOf(sweeps []entry) (names []string) {
+	for _, e := range sweeps {
+		names = append(names, fmt.Sprintf("%q (%s)", e.Name, e.Folder))
 	}
-	slices.SortFunc(rivals, func(a, b entry) int { return cmp.Compare(a.Folder, b.Folder) })
-	names := make([]string, len(rivals))
-	for i, rival := range rivals {
-		names[i] = fmt.Sprintf("%s (%s)", strconv.Quote(rival.Name), rival.Folder)
-	}
-	return fmt.Sprintf("waits for %s, taking turns with the sweep %s", what, strings.Join(names, " and the sweep "))
+	slices.Sort(names)
+	return names
 }

@@ -74,10 +74,7 @@ func (in *Inspector) heldBy(words, target string, matches func(descriptor) bool)
 func allDescriptors() map[string][]descriptor {
 	byTarget := map[string][]descriptor{}
 	for _, p := range all() {
-		entries, _ := os.ReadDir(procPath(p.PID, "fd")) // refused for another user's process
-		for _, entry := range entries {
-			fd, _ := strconv.Atoi(entry.Name())
-			d := descriptor{p.PID, fd}
+		for _, d := range descriptorsOf(p.PID) {
 			if target := d.target(); target != "" {
 				byTarget[target] = append(byTarget[target], d)
 			}
@@ -92,4 +89,13 @@ func names(processes []Process) string {
 		all = append(all, p.String())
 	}
 	return someOf(all)
+}
+
+func descriptorsOf(pid int) (open []descriptor) {
+	entries, _ := os.ReadDir(procPath(pid, "fd")) // refused for another user's process
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		open = append(open, descriptor{pid, fd})
+	}
+	return open
 }

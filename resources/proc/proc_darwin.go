@@ -7,8 +7,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"sweeptui/resources"
 )
 
 // AdoptsOrphans says whether AdoptOrphans has any effect on this system.
@@ -96,9 +94,6 @@ func (id ID) HasEnv(entry string) bool {
 	args, _ := unix.SysctlRaw("kern.procargs2", id.PID)
 	return strings.Contains(string(args), "\x00"+entry+"\x00")
 }
-
-// ownMemory is unknown: macOS does not say how pages are shared.
-func ownMemory(int) (resources.Bytes, bool) { return 0, false }
 
 // OOMKills returns 0: macOS keeps no such count.
 func OOMKills() int64 { return 0 }

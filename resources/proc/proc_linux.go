@@ -11,8 +11,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"sweeptui/resources"
 )
 
 // AdoptsOrphans says whether AdoptOrphans has any effect on this system.
@@ -147,13 +145,6 @@ func (id ID) Signal(signals ...syscall.Signal) error {
 func (id ID) HasEnv(entry string) bool {
 	environ, _ := readFile(id.PID, "environ")
 	return strings.Contains("\x00"+environ, "\x00"+entry+"\x00")
-}
-
-// ownMemory counts each page in proportion to how many processes share it.
-func ownMemory(pid int) (resources.Bytes, bool) {
-	rollup, _ := readFile(pid, "smaps_rollup")
-	kib, ok := counter(rollup, "Pss:")
-	return resources.Bytes(kib << 10), ok
 }
 
 // OOMKills returns how many processes the kernel has killed for lack of

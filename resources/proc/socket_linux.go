@@ -67,38 +67,19 @@ func parseAddress(field string) netip.AddrPort {
 }
 
 // unixPeer returns the inode at the other end of a Unix socket, or nothing.
-// /proc does not have it, so this asks as sock_diag(7) describes.
 func unixPeer(inode string) string {
-	const showPeer, peerAttribute = 4, 2 // UDIAG_SHOW_PEER, UNIX_DIAG_PEER
-	var request struct {
-		Header              unix.NlMsghdr
+	const showPeer, peerAttribute, headerSize = 4, 2, 16 // UDIAG_SHOW_PEER, UNIX_DIAG_PEER, struct unix_diag_msg
+	number, _ := strconv.ParseUint(inode, 10, 32)
+	request := struct {
 		Family              uint8
 		_                   [3]uint8
 		States, Inode, Show uint32
 		Cookie              uint64
+	}{Family: unix.AF_UNIX, Inode: uint32(number), Show: showPeer, Cookie: ^uint64(0)}
+	for _, reply := range askSockDiag(request, 0) {
+		if peer := attribute(reply[min(headerSize, len(reply)):], peerAttribute); len(peer) == 4 {
+			return fmt.Sprint(binary.NativeEndian.Uint32(peer))
+		}
 	}
-	var reply struct {
-		Header    unix.NlMsghdr
-		_         [16]byte // struct unix_diag_msg
-		Attribute unix.NlAttr
-		Peer      uint32
-	}
-	number, _ := strconv.ParseUint(inode, 10, 32)
-	request.Header = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
-	request.Family, request.Inode, request.Show, request.Cookie = unix.AF_UNIX, uint32(number), showPeer, ^uint64(0)
-
-	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, unix.NETLINK_SOCK_DIAG)
-	if err != nil {
-		return ""
-	}
-	defer unix.Close(fd)
-	message, _ := binary.Append(nil, binary.NativeEndian, request)
-	_, _ = unix.Write(fd, message) // without a request there is no reply
-	answer := make([]byte, 256)
-	n, _ := unix.Read(fd, answer)
-	_, err = binary.Decode(answer[:max(n, 0)], binary.NativeEndian, &reply)
-	if err != nil || reply.Header.Type != unix.SOCK_DIAG_BY_FAMILY || reply.Attribute.Type != peerAttribute {
-		return ""
-	}
-	return fmt.Sprint(reply.Peer)
+	return ""
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shirou/gopsutil/v3/process"
-
 	"sweeptui/resources"
 )
 
@@ -32,13 +30,10 @@ func (m *Meter) Sample(root int) []Usage {
 	var usages []Usage
 	for _, p := range Descendants(root) {
 		depth[p.PID] = depth[p.Parent] + 1
-		handle := &process.Process{Pid: int32(p.PID)}
-		u := Usage{Process: p, Depth: depth[p.PID] - 1, Memory: resident(p.PID), Command: cmp.Or(strings.TrimSpace(strings.Join(p.Args(), " ")), p.Name)}
-		if times, err := handle.Times(); err == nil {
-			seconds[p.ID] = times.User + times.System
-			if m.seconds != nil {
-				u.CPUs = (seconds[p.ID] - m.seconds[p.ID]) / now.Sub(m.at).Seconds()
-			}
+		u := Usage{Process: p, Depth: depth[p.PID] - 1, Memory: privateMemory(p.PID), Command: cmp.Or(strings.TrimSpace(strings.Join(p.Args(), " ")), p.Name)}
+		seconds[p.ID] = countersOf(p.PID).own.Seconds()
+		if m.seconds != nil {
+			u.CPUs = max(seconds[p.ID]-m.seconds[p.ID], 0) / now.Sub(m.at).Seconds()
 		}
 		usages = append(usages, u)
 	}
@@ -54,37 +49,14 @@ func Total(usages []Usage) (cpus float64, memory resources.Bytes) {
 	return cpus, memory
 }
 
-// MemoryAbove returns the memory of the processes, with shared pages counted
-// once, if that is above the limit.
-func MemoryAbove(tree []Process, limit resources.Bytes) (resources.Bytes, bool) {
-	var upperBound resources.Bytes
-	for _, p := range tree {
-		upperBound += resident(p.PID)
-	}
-	// The exact count walks every page table, so it is the last resort.
-	if upperBound <= limit {
-		return 0, false
-	}
-	used := Memory(tree)
-	return used, used > limit
-}
-
-// Memory returns the memory of the processes, with shared pages counted once.
+// Memory returns the memory of the processes, with shared pages counted once, and
+// without mapped files. For more than one process, that walks their page tables.
 func Memory(tree []Process) (used resources.Bytes) {
+	if len(tree) == 1 {
+		return privateMemory(tree[0].PID)
+	}
 	for _, p := range tree {
-		own, ok := ownMemory(p.PID)
-		if !ok {
-			own = resident(p.PID)
-		}
-		used += own
+		used += proportionalMemory(p.PID)
 	}
 	return used
-}
-
-func resident(pid int) resources.Bytes {
-	info, err := (&process.Process{Pid: int32(pid)}).MemoryInfo()
-	if err != nil {
-		return 0
-	}
-	return resources.Bytes(info.RSS)
 }

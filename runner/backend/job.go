@@ -16,6 +16,10 @@ type Job struct {
 	// Exits is the file in which local keepers note how jobs exited, so that a
 	// later runner need not run them again. If it is empty, nothing is noted.
 	Exits string
+	// GPUs are the devices that it was given. Without any, it may see them all.
+	GPUs []resources.Share
+	// Measured asks for frequent Used updates, with GPU memory, and at least one before Ended.
+	Measured bool
 	keeper.Job
 }
 
@@ -47,6 +51,14 @@ type Started struct {
 type Unmarked struct {
 	Of
 	Processes []proc.ID
+}
+
+// Used is a sample of what a running local job uses.
+type Used struct {
+	Of
+	resources.Usage
+	// WaitsFor is a frozen or working trial that holds a lock for which this idle one may be waiting, or 0.
+	WaitsFor int
 }
 
 // OverMemory says that a job has stayed above its declared memory.

@@ -18,6 +18,8 @@ type Site struct {
 	Nodes []resources.Size
 	// Where names the largest for a person, as in "this host".
 	Where string
+	// Inventory is what the runner hands out, unless the site is Remote.
+	Inventory resources.Inventory
 	// Devices names the GPUs, if the runner is the one to hand them out.
 	Devices []string
 	// Remote means that trials run elsewhere, in whole CPUs and GPUs.

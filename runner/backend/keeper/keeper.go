@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"sweeptui/resources"
 	"sweeptui/resources/proc"
 )
 
@@ -27,8 +28,12 @@ type Job struct {
 	// Env adds NAME=value entries to the keeper's own; a bare NAME removes one.
 	Env            []string
 	Stdout, Stderr string
+	// Cores are the logical CPUs that it may run on. Without any, it may run on all.
+	Cores []int `json:",omitempty"`
 	// Grace is the time from SIGTERM to SIGKILL.
 	Grace time.Duration
+	// Worker is the same text for jobs that one process may run in turn; see worker.go.
+	Worker string `json:",omitempty"`
 	// NeedsNoDisk lets the job run on without its logs or temporary folders.
 	NeedsNoDisk bool `json:",omitempty"`
 }
@@ -45,6 +50,9 @@ type Exit struct {
 	// Unlogged says why some of the output is missing from the logs.
 	Unlogged string `json:",omitempty"`
 	Receipt  proc.Receipt
+	// CPUTime is that of the whole tree, and PeakMemory that of its largest process.
+	CPUTime    time.Duration   `json:",omitempty"`
+	PeakMemory resources.Bytes `json:",omitempty"`
 }
 
 // Main is the keeper's program. Without arguments it serves a runner on its

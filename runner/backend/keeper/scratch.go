@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,6 +66,11 @@ func (s *scratch) remove() {
 	_ = os.RemoveAll(s.short)
 	_ = os.RemoveAll(s.roomy)
 }
+
+var scratchName = regexp.MustCompile(`/sweeptui-[0-9a-f]{8}-\d+/`)
+
+// InScratch reports whether a path lies in some keeper's temporary folder.
+func InScratch(path string) bool { return scratchName.MatchString(path) }
 
 func scratchPrefix(keeper proc.ID) string {
 	return fmt.Sprintf("sweeptui-%08x-", crc32.ChecksumIEEE(fmt.Append(nil, keeper)))

@@ -60,15 +60,19 @@ func (k *keeper) serve(socket *os.File) {
 			continue
 		}
 		tell(News{Started: &t.root})
-		exit := t.keep(a, tell)
-		tell(News{Ended: &exit})
-		if len(exit.Receipt.Stuck) > 0 {
-			for len(t.end(0, nil).Stuck) > 0 {
-			}
-			tell(News{Cleared: true})
-		}
-		k.scratch.empty()
+		k.conclude(t, t.keep(a, tell), tell)
 	}
+}
+
+// conclude tells of a job's end, and returns once the keeper is free for the next.
+func (k *keeper) conclude(t *tree, exit Exit, tell func(News)) {
+	tell(News{Ended: &exit})
+	if len(exit.Receipt.Stuck) > 0 {
+		for len(t.end(0, nil).Stuck) > 0 {
+		}
+		tell(News{Cleared: true})
+	}
+	k.scratch.empty()
 }
 
 func dispatch(socket io.Reader, assignments chan<- assignment) {

@@ -46,11 +46,12 @@ func spawn(job Job, env []string, out *output) (pid int, err error) {
 	}
 	defer syscall.Close(stdin)
 	stdout, stderr := out.inlets()
-	pid, err = syscall.ForkExec(program, job.Argv, &syscall.ProcAttr{
+	attributes := &syscall.ProcAttr{
 		Dir: job.Dir, Env: env, Files: []uintptr{uintptr(stdin), stdout, stderr},
 		// In a group of its own, a trial's "kill 0" does not reach the keeper.
 		Sys: &syscall.SysProcAttr{Setpgid: true},
-	})
+	}
+	proc.StartOn(job.Cores, func() { pid, err = syscall.ForkExec(program, job.Argv, attributes) })
 	if err != nil {
 		return 0, fmt.Errorf("%s in %s: %w", job.Argv[0], job.Dir, err)
 	}

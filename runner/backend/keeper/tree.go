@@ -3,9 +3,11 @@ package keeper
 import (
 	"errors"
 	"os"
+	"sync/atomic"
 	"syscall"
 	"time"
 
+	"sweeptui/resources"
 	"sweeptui/resources/proc"
 )
 
@@ -19,6 +21,8 @@ type tree struct {
 	// once no process is left.
 	exited chan proc.Status
 	gone   chan struct{}
+	// cpuTime and peakMemory are of the processes that have been reaped.
+	cpuTime, peakMemory atomic.Int64
 }
 
 // reap is the one place that waits for children. That there are none left is
@@ -27,7 +31,10 @@ func (t *tree) reap(root int) {
 	var status *proc.Status
 	for options := 0; ; {
 		var ws syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &ws, options, nil)
+		var used syscall.Rusage
+		pid, err := syscall.Wait4(-1, &ws, options, &used)
+		t.cpuTime.Add(used.Utime.Nano() + used.Stime.Nano())
+		t.peakMemory.Store(max(t.peakMemory.Load(), int64(proc.PeakMemory(&used))))
 		switch {
 		case errors.Is(err, syscall.ECHILD):
 			close(t.gone)
@@ -58,6 +65,7 @@ func (t *tree) keep(a assignment, tell func(News)) Exit {
 	if exit.Stopped && len(exit.Receipt.Stuck) == 0 {
 		exit.Status = <-t.exited
 	}
+	exit.CPUTime, exit.PeakMemory = time.Duration(t.cpuTime.Load()), resources.Bytes(t.peakMemory.Load())
 	exit, logged := t.withOutput(exit)
 	a.record.note(exit, logged)
 	t.output.close()

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"sweeptui/resources"
+	"sweeptui/resources/host"
 	"sweeptui/resources/proc"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/backend/keeper"
@@ -16,25 +16,25 @@ import (
 
 // Backend keeps one keeper for each trial that runs at once, and reuses them.
 type Backend struct {
-	*resources.Pool
 	// marker is an entry in the environment of all that this backend starts.
 	marker  string
 	updates chan backend.Update
 	closed  chan struct{}
 	// inherited are children that this process had before it kept anything.
 	inherited []proc.Process
+	gpus      gpuWatch
 
 	mu    sync.Mutex
 	slots []*slot
 }
 
 // New returns a backend with no keeper yet. It makes this process a subreaper
-// too, in case a keeper dies. Only the pool's own methods need the pool.
-func New(pool *resources.Pool, marker string) (*Backend, error) {
+// too, in case a keeper dies.
+func New(marker string, h host.Host) (*Backend, error) {
 	if err := proc.AdoptOrphans(); err != nil {
 		return nil, fmt.Errorf("becoming a subreaper: %w", err)
 	}
-	b := &Backend{Pool: pool, marker: marker, updates: make(chan backend.Update, 64),
+	b := &Backend{marker: marker, gpus: gpuWatch{devices: h.Devices}, updates: make(chan backend.Update, 64),
 		closed: make(chan struct{}), inherited: proc.Descendants(os.Getpid())}
 	go b.watch()
 	return b, nil
@@ -54,9 +54,12 @@ func (b *Backend) send(u backend.Update) {
 func (b *Backend) Start(job backend.Job) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, s := range b.slots {
-		if s.work == nil && s.assign(job) == nil {
-			return nil
+	// A keeper whose worker can run the job goes first, since that has its imports done.
+	for _, anyWorker := range []bool{false, true} {
+		for _, s := range b.slots {
+			if s.work == nil && (anyWorker || s.worker == job.Worker) && s.assign(job) == nil {
+				return nil
+			}
 		}
 	}
 	s, err := newSlot(b.marker)
@@ -103,6 +106,17 @@ func (b *Backend) Suspend(trial int) { b.setFrozen(trial, true) }
 // Continue lets a frozen tree go on.
 func (b *Backend) Continue(trial int) { b.setFrozen(trial, false) }
 
+// ContinueOn lets a frozen tree go on, on the cores that it has now.
+func (b *Backend) ContinueOn(trial int, cores []int) {
+	b.withSlotOf(trial, func(s *slot) {
+		if len(cores) > 0 && !slices.Equal(cores, s.cores) {
+			proc.Move(proc.Descendants(s.keeper.PID), cores)
+			s.cores, s.worker = cores, ""
+		}
+	})
+	b.setFrozen(trial, false)
+}
+
 func (b *Backend) setFrozen(trial int, frozen bool) {
 	b.withSlotOf(trial, func(s *slot) {
 		s.work.frozen = frozen
@@ -140,7 +154,7 @@ func (b *Backend) Close() {
 // RunAlone runs one command, contained like a trial, until it ends or ctx does.
 // started, if not nil, is told the keeper's pid.
 func RunAlone(ctx context.Context, marker string, job keeper.Job, started func(keeper int)) (keeper.Exit, error) {
-	b, err := New(nil, marker)
+	b, err := New(marker, host.Host{})
 	if err != nil {
 		return keeper.Exit{}, err
 	}

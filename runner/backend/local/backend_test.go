@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"sweeptui/resources/host"
 	"sweeptui/resources/proc"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/backend/keeper"
@@ -43,7 +44,7 @@ func newRig(t *testing.T, script string, edits ...func(*backend.Job)) *rig {
 	}
 	dir := t.TempDir()
 	marker := "SWEEPTUI_RUN=" + dir
-	b, err := New(nil, marker)
+	b, err := New(marker, host.Host{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +74,9 @@ func next[U backend.Update](r *rig) U {
 			if u, wanted := update.(U); wanted {
 				return u
 			}
-			if _, aside := update.(backend.Unmarked); !aside {
+			switch update.(type) {
+			case backend.Unmarked, backend.Used:
+			default:
 				r.Fatalf("got %#v, want a %T\n%s", update, *new(U), r.read("stderr"))
 			}
 		case <-time.After(time.Minute):

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
+	"sweeptui/resources"
 	"sweeptui/resources/proc"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/backend/keeper"
@@ -17,7 +19,7 @@ func (b *Backend) listen(s *slot) {
 		if decoder.Decode(&news) != nil {
 			break
 		}
-		if update := b.hear(s, news); update != nil {
+		for _, update := range b.hear(s, news) {
 			b.send(update)
 		}
 	}
@@ -35,7 +37,7 @@ func (b *Backend) listen(s *slot) {
 }
 
 // hear brings a slot up to date, and returns what the runner is to be told.
-func (b *Backend) hear(s *slot, news keeper.News) backend.Update {
+func (b *Backend) hear(s *slot, news keeper.News) (updates []backend.Update) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	w := s.work
@@ -43,19 +45,24 @@ func (b *Backend) hear(s *slot, news keeper.News) backend.Update {
 	switch {
 	case news.Started != nil:
 		w.started = true
-		return backend.Started{Of: trial, Keeper: s.keeper, Root: *news.Started}
+		return append(updates, backend.Started{Of: trial, Keeper: s.keeper, Root: *news.Started})
 	case news.Frozen != nil && w.frozen:
-		return backend.Frozen{Of: trial, Memory: news.Frozen.Memory, Unstopped: news.Frozen.Unstopped}
+		return append(updates, backend.Frozen{Of: trial, Memory: news.Frozen.Memory, Unstopped: news.Frozen.Unstopped})
 	case news.Ended != nil:
 		close(w.over)
 		s.proven, w.stuck = true, len(news.Ended.Receipt.Stuck) > 0
 		if !w.stuck {
 			s.work = nil
 		}
-		return backend.Ended{Of: trial, Exit: *news.Ended}
+		// A job too short for any sample is measured by what the kernel says at its exit.
+		if elapsed := time.Since(w.began); w.Measured && !w.sampled.Load() {
+			usage := resources.Usage{Elapsed: elapsed, WorkedAt: elapsed, CPUTime: news.Ended.CPUTime, Memory: news.Ended.PeakMemory}
+			updates = append(updates, backend.Used{Of: trial, Usage: usage})
+		}
+		return append(updates, backend.Ended{Of: trial, Exit: *news.Ended})
 	case news.Cleared:
 		s.work = nil
-		return backend.Cleared{Of: trial, Attempt: w.Attempt}
+		return append(updates, backend.Cleared{Of: trial, Attempt: w.Attempt})
 	}
 	return nil
 }

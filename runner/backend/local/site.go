@@ -13,7 +13,7 @@ import (
 // Survey finds what this machine has, and who else is using it.
 func Survey(overrides host.Overrides) (backend.Site, error) {
 	h, err := host.Detect(overrides)
-	site := backend.Site{Host: h, Nodes: []resources.Size{h.Size}, Where: "this host", Devices: h.DeviceIDs(), Warnings: h.Warnings}
+	site := backend.Site{Host: h, Nodes: []resources.Size{h.Size}, Where: "this host", Inventory: h.Inventory(), Devices: h.DeviceIDs(), Warnings: h.Warnings}
 	site.Summary = append(site.Summary, fmt.Sprintf("This host: %s (%s), %s (%s), %v of memory (%s).",
 		resources.CPU.Quantity(h.CPU.Float()), h.CPUSource, resources.GPU.Quantity(h.GPU.Float()), h.GPUSource, h.Memory, h.MemorySource))
 	for _, gpu := range h.Devices {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -27,18 +28,25 @@ type slot struct {
 	work *work
 	// proven means that the keeper has seen a job through.
 	proven bool
+	// worker is that of the last job, and cores are those that it is on.
+	worker string
+	cores  []int
 }
 
 // work is a job in a keeper's hands.
 type work struct {
 	backend.Job
+	began           time.Time
 	started, frozen bool
 	// over is closed when the job has ended, and stuck if it left processes.
-	over  chan struct{}
-	stuck bool
+	over    chan struct{}
+	stuck   bool
+	sampled atomic.Bool
 }
 
-func newWork(job backend.Job) *work { return &work{Job: job, over: make(chan struct{})} }
+func newWork(job backend.Job) *work {
+	return &work{Job: job, began: time.Now(), over: make(chan struct{})}
+}
 
 func newSlot(marker string) (*slot, error) {
 	ours, theirs, err := socketPair()
@@ -112,7 +120,7 @@ func (s *slot) wait() {
 func (s *slot) assign(job backend.Job) error {
 	err := s.orders.Encode(keeper.Order{Start: &job.Job, Record: recordOf(job)})
 	if err == nil {
-		s.work = newWork(job)
+		s.work, s.worker, s.cores = newWork(job), job.Worker, job.Cores
 	}
 	return err
 }

@@ -1,34 +1,49 @@
 package local
 
 import (
-	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"sweeptui/resources"
 	"sweeptui/resources/proc"
 	"sweeptui/runner/backend"
+	"sweeptui/runner/backend/keeper"
 )
 
 const (
-	watchEvery = 500 * time.Millisecond
-	// A tree above its memory in this many looks in a row has more than a peak.
-	memoryStrikes = 3
-	// Trees are looked through for unmarked processes on every such look.
-	recordEvery = 4
+	// A job is sampled often while it is young and measured, or has a memory limit to keep.
+	sampleOften, sampleSeldom = 250 * time.Millisecond, time.Second
+	young                     = 10 * time.Second
+	// A tree that stays above its memory for this long has more than a peak.
+	memoryPatience = time.Second
+	// longLull is more than the pause between two steps of work.
+	longLull = 20 * time.Second
 )
 
-// watched is what is known of one job's tree.
+// watched is what is known of one job's tree. Only the watching goroutine uses it.
 type watched struct {
-	keeper, looks, strikes int
-	frozen                 bool
-	known                  map[proc.ID]bool
+	*work
+	keeper int
+	frozen bool
+	// elapsed is its running time as of seenAt.
+	elapsed time.Duration
+	seenAt  time.Time
+	gauge   proc.Gauge
+	usage   resources.Usage
+	// withinAt is when it was last found within its memory.
+	withinAt time.Duration
+	known    map[proc.ID]bool
+	// locks says whether it had locked a file that others may share, at locksReadAt.
+	locks       bool
+	locksReadAt time.Time
 }
 
-// watch looks after all trees, off the runner's goroutine, until Close.
+// watch samples all trees, off the runner's goroutine, until Close.
 func (b *Backend) watch() {
-	ticker := time.NewTicker(watchEvery)
+	ticker := time.NewTicker(sampleOften)
 	defer ticker.Stop()
-	var jobs map[*work]*watched
+	var jobs []*watched
 	for {
 		select {
 		case <-b.closed:
@@ -36,60 +51,107 @@ func (b *Backend) watch() {
 		case <-ticker.C:
 		}
 		jobs = b.running(jobs)
-		for job, w := range jobs {
-			b.look(job, w)
+		for _, w := range jobs {
+			if w.isDue() {
+				b.sample(w, jobs)
+			}
 		}
 	}
 }
 
-func (b *Backend) running(before map[*work]*watched) map[*work]*watched {
+// running returns the jobs that have processes, with their clocks moved on.
+func (b *Backend) running(before []*watched) (jobs []*watched) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	now := map[*work]*watched{}
 	for _, s := range b.slots {
-		if s.work != nil && !s.work.stuck {
-			w := cmp.Or(before[s.work], &watched{keeper: s.keeper.PID})
-			w.frozen = s.work.frozen
-			now[s.work] = w
+		if s.work == nil || s.work.stuck {
+			continue
 		}
+		w := &watched{work: s.work, keeper: s.keeper.PID, seenAt: s.work.began, gauge: proc.Gauge{Thorough: s.work.Measured}}
+		if i := slices.IndexFunc(before, func(w *watched) bool { return w.work == s.work }); i >= 0 {
+			w = before[i]
+		}
+		if w.frozen = s.work.frozen; !w.frozen {
+			w.elapsed += time.Since(w.seenAt)
+		}
+		w.seenAt = time.Now()
+		jobs = append(jobs, w)
 	}
-	return now
+	return jobs
 }
 
-func (b *Backend) look(job *work, w *watched) {
-	record := w.looks%recordEvery == 0
-	w.looks++
-	// A frozen tree cannot get past a peak, so its memory is not held against it.
-	limited := job.Size.Memory > 0 && !w.frozen
-	if !record && !limited {
-		return
+func (w *watched) isDue() bool {
+	every := sampleSeldom
+	if w.Measured && w.elapsed < young || w.Size.Memory > 0 {
+		every = sampleOften
 	}
-	tree := proc.Descendants(w.keeper)
-	var updates []backend.Update
-	if limited {
-		if used, tooLong := w.checkMemory(tree, job.Size.Memory); tooLong {
-			updates = append(updates, backend.OverMemory{Of: backend.Of(job.Trial), Used: used})
-		}
+	return !w.frozen && w.elapsed-w.usage.Elapsed > every-sampleOften/2
+}
+
+func (b *Backend) sample(w *watched, jobs []*watched) {
+	trial, tree := backend.Of(w.Trial), proc.Descendants(w.keeper)
+	used := backend.Used{Of: trial, Usage: w.gauge.Sample(tree, w.elapsed)}
+	if w.Measured {
+		used.GPUMemory = b.gpus.memoryOf(w, tree, jobs)
+	}
+	if used.IdleSince(w.usage) {
+		used.WaitsFor = lockHolder(jobs, w)
+	}
+	w.usage = used.Usage
+	w.sampled.Store(true)
+	updates := []backend.Update{used}
+	if memory, tooLong := w.checkMemory(tree); tooLong {
+		updates = append(updates, backend.OverMemory{Of: trial, Used: memory})
 	}
 	if unmarked := w.newlyUnmarked(tree, b.marker); len(unmarked) > 0 {
-		updates = append(updates, backend.Unmarked{Of: backend.Of(job.Trial), Processes: unmarked})
+		updates = append(updates, backend.Unmarked{Of: trial, Processes: unmarked})
 	}
 	for _, update := range updates {
 		// Once the job is over, what is below the keeper belongs to the next one.
-		if !isClosed(job.over) {
+		if !isClosed(w.over) {
 			b.send(update)
 		}
 	}
 }
 
-func (w *watched) checkMemory(tree []proc.Process, limit resources.Bytes) (used resources.Bytes, tooLong bool) {
-	used, over := proc.MemoryAbove(tree, limit)
-	if over {
-		w.strikes++
-	} else {
-		w.strikes = 0
+func (w *watched) checkMemory(tree []proc.Process) (used resources.Bytes, tooLong bool) {
+	limit, used := w.Size.Memory, w.usage.Memory
+	// The exact count walks every page table, so it is the last resort.
+	if limit > 0 && used > limit {
+		used = proc.Memory(tree)
 	}
-	return used, w.strikes == memoryStrikes
+	tooLong = w.elapsed-w.withinAt > memoryPatience
+	if limit == 0 || used <= limit || tooLong {
+		w.withinAt = w.elapsed
+	}
+	return used, limit > 0 && used > limit && tooLong
+}
+
+// lockHolder returns the trial for whose lock an idle one may be waiting, or 0. Who
+// waits for which lock cannot be seen, since most libraries poll for theirs.
+func lockHolder(jobs []*watched, idle *watched) (trial int) {
+	for _, w := range jobs {
+		switch {
+		case w.frozen && w.holdsLock():
+			return w.Trial
+		// Two trials that hang must not excuse each other.
+		case !w.frozen && w.lull() < longLull && idle.lull() >= longLull && w.holdsLock():
+			trial = w.Trial
+		}
+	}
+	return trial
+}
+
+// lull is how long the job has been idle.
+func (w *watched) lull() time.Duration { return w.usage.Elapsed - w.usage.WorkedAt }
+
+// holdsLock reports whether the job has locked a file outside its own folders.
+func (w *watched) holdsLock() bool {
+	if time.Since(w.locksReadAt) > sampleSeldom {
+		shared := func(path string) bool { return !strings.HasPrefix(path, w.Folder+"/") && !keeper.InScratch(path) }
+		w.locks, w.locksReadAt = slices.ContainsFunc(proc.WriteLocks(proc.Descendants(w.keeper)), shared), time.Now()
+	}
+	return w.locks
 }
 
 func (w *watched) newlyUnmarked(tree []proc.Process, marker string) (unmarked []proc.ID) {

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"sweeptui/resources"
 	"sweeptui/resources/proc"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/spec"
@@ -26,7 +25,6 @@ const (
 
 // Backend talks to Slurm on a goroutine of its own.
 type Backend struct {
-	boundless
 	client client
 	// program is a copy of this one that the nodes can reach.
 	program, sweepID string
@@ -38,14 +36,6 @@ type Backend struct {
 	mu   sync.Mutex
 	jobs map[int]*job
 }
-
-// boundless leaves it to Slurm to find room.
-type boundless struct{}
-
-func (boundless) Reserve(int, resources.Demand) ([]resources.Share, error) { return nil, nil }
-func (boundless) Release(int)                                              {}
-func (boundless) HasRoom(resources.Demand) bool                            { return true }
-func (boundless) HasRoomBeside(resources.Demand, int) bool                 { return true }
 
 // New returns a backend for the sweep with the given ID.
 func New(settings spec.Slurm, f folder.Folder, sweepID string) (*Backend, error) {
