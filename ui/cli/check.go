@@ -102,7 +102,7 @@ func schemaCommand() *cobra.Command {
 		Example: "  sweeptui schema > sweep.schema.json",
 		Args:    takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			_, err := os.Stdout.Write(spec.Schema)
+			_, err := os.Stdout.Write(spec.JSONSchema())
 			return failed(err)
 		},
 	}
