@@ -21,6 +21,7 @@ var update = flag.Bool("update", false, "rewrite the expected output in testdata
 // TestMain puts this binary on PATH as sweeptui, so that the tests drive real
 // processes, and the race detector sees into them.
 func TestMain(m *testing.M) {
+	quiet.Restore()
 	os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
 	if strings.HasSuffix(os.Args[0], ".test") {
 		for _, name := range []string{"PYTHONUNBUFFERED", "CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS", "NO_COLOR"} {
@@ -31,7 +32,6 @@ func TestMain(m *testing.M) {
 }
 
 func sweeptui() {
-	quiet.Restore()
 	os.Exit(cli.Main(os.Args[1:]))
 }
 

@@ -10,7 +10,7 @@ import (
 	"sweeptui/runner/spec"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
-	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/text"
 )
 
@@ -88,7 +88,7 @@ func (p past) incomparable(sweep *spec.Sweep, changes []spec.Change) string {
 		return "the scheduler has"
 	case len(refused) > 0:
 		return refused[0] + " has"
-	case now.Scoring.Statistic == sched.Reach && !reflect.DeepEqual(now.Scoring.Target, p.Scoring.Target):
+	case now.Scoring.Statistic == score.Reach && !reflect.DeepEqual(now.Scoring.Target, p.Scoring.Target):
 		return "metric.target has"
 	case !slices.EqualFunc(now.Params, p.Params, sameName):
 		return "the parameters' names or their order have"

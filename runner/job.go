@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
 	"sweeptui/runner/workspace"
+	"sweeptui/sched"
 )
 
 // job is the files and processes of one attempt.
@@ -50,6 +52,10 @@ func (j *job) newFollower(since time.Time) {
 		source.Streams = append(source.Streams, logs.Stream{Path: path, Offset: j.logs.Offsets[i]})
 	}
 	query := logs.Query{Name: sweep.Metric.Name, Step: sweep.Metric.Step, Pattern: sweep.Metric.Pattern, Line: sweep.Metric.Line, Goals: sweep.Stop}
+	query.Named = slices.DeleteFunc(sweep.Search.Scoring.Named(), func(name string) bool { return name == sched.Seconds })
+	if query.Step == sched.Seconds {
+		query.Step = ""
+	}
 	j.follower = logs.NewFollower(query, adapter.Source(sweep, j.values.TrialDir, source))
 }
 

@@ -3,6 +3,8 @@ package sched
 import (
 	"math"
 	"math/rand/v2"
+
+	"sweeptui/sched/score"
 )
 
 // ASHA holds the settings of asynchronous successive halving (Li et al., 2020,
@@ -50,8 +52,8 @@ func (a ASHA) DrawBracket(rng *rand.Rand) int {
 // once instead of having it wait. Without rungs it stops none.
 type pruner struct{ referee *Referee }
 
-func (p pruner) Judge(t *Trial, report Mark, _ Pause) Decision {
-	return p.referee.Judge(&t.Curve, report.Step, report.Value)
+func (p pruner) Judge(t *Trial, report score.Report, _ Pause) Decision {
+	return p.referee.Judge(t, report)
 }
 
 func (p pruner) Until(*Trial) float64 { return p.referee.lastStep() }
@@ -68,14 +70,15 @@ func (r *Referee) lastStep() float64 {
 // Judge decides on a trial's next report by Ray Tune's rule. Unlike Ray, which
 // never stops a trial that reports NaN, it prunes one at any rung that has a
 // finite entry.
-func (r *Referee) Judge(c *Curve, step, value float64) Decision {
-	d := r.assess(c, step, value)
-	rung := r.openRung(c, step)
+func (r *Referee) Judge(t *Trial, report score.Report) Decision {
+	d := r.assess(t, report)
+	rung := r.openRung(t, report.Step)
 	if rung == nil || d.Verdict == Complete {
 		return d
 	}
+	d.Score = r.Rule.Of(r.asOf(rung.Step, t, d.Report).Candidates)
 	d.Ruling = r.rule(rung, d.Score)
-	if cutoff := d.Ruling.Cutoff; cutoff != nil && !c.Spared && (r.Mode.Gain(d.Score) < r.Mode.Gain(*cutoff) || math.IsNaN(d.Score)) {
+	if cutoff := d.Ruling.Cutoff; cutoff != nil && !t.Spared && (r.Mode.Gain(d.Score) < r.Mode.Gain(*cutoff) || math.IsNaN(d.Score)) {
 		d.Verdict = Prune
 	}
 	return d
@@ -83,20 +86,20 @@ func (r *Referee) Judge(c *Curve, step, value float64) Decision {
 
 // openRung returns the highest rung at or below the step in which the trial
 // has no entry yet.
-func (r *Referee) openRung(c *Curve, step float64) *Rung {
-	rungs := r.rungsOf(c)
+func (r *Referee) openRung(t *Trial, step float64) *Rung {
+	rungs := r.rungsOf(t)
 	reached, entered := 0, 0
 	for reached < len(rungs) && rungs[reached].Step <= step {
 		reached++
 	}
-	for _, e := range c.Entries {
+	for _, e := range t.Entries {
 		if e.Step <= step {
 			entered++
 		}
 	}
 	// Nearly every report finds them all entered, and is spared the search.
 	for i := reached - 1; i >= 0 && entered < reached; i-- {
-		if _, has := c.EntryAt(rungs[i].Step); !has {
+		if _, has := t.EntryAt(rungs[i].Step); !has {
 			return &rungs[i]
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"sweeptui/sched/score"
 )
 
 // auto promotes, on a ladder that it places itself. It ranks a trial by where
@@ -12,17 +14,17 @@ type auto struct{ promoter }
 
 func newAuto(r *Referee) auto { return auto{promoter{r, r.gateByOutlook}} }
 
-func (a auto) Judge(t *Trial, report Mark, pause Pause) Decision {
+func (a auto) Judge(t *Trial, report score.Report, pause Pause) Decision {
 	r := a.referee
 	if pause != NoPause {
 		return a.promoter.Judge(t, report, pause)
 	}
 	// To stop a trial is final, so it takes a poor score and a poor outlook.
-	d := r.Judge(&t.Curve, report.Step, report.Value)
+	d := r.Judge(t, report)
 	if d.Verdict != Prune || math.IsNaN(d.Score) {
 		return d
 	}
-	rung := r.RungAt(&t.Curve, d.Ruling.Rung)
+	rung := r.RungAt(t, d.Ruling.Rung)
 	if arrival := a.arrival(t, rung, d); arrival.passes {
 		d.Verdict, d.Ruling.Rank = Continue, arrival.rank
 	}
@@ -67,7 +69,7 @@ func (r *Referee) gateByOutlook(lane int, rung *Rung) gate {
 		g.rank = func(e entry) int {
 			// The very best scores go on in any case: they may have no room left to rise.
 			byScore := 1 + int(float64(byScore(e)-1)*r.ASHA.ReductionFactor)
-			return min(rankAmong(rung.outlooks, r.Mode.Gain(r.Pick(e.outlook))), byScore)
+			return min(rankAmong(rung.outlooks, r.Mode.Gain(r.outlookOf(e))), byScore)
 		}
 	}
 	return g

@@ -31,17 +31,17 @@ func (f foresight) isBlind() bool {
 
 // SaysNothing reports whether the order at a rung in a trial's bracket has proved
 // to say next to nothing of the order later on.
-func (r *Referee) SaysNothing(c *Curve, rung float64) bool {
-	return r.foresightOf(c.Bracket, rung).isBlind()
+func (r *Referee) SaysNothing(t *Trial, rung float64) bool {
+	return r.foresightOf(t.Bracket, rung).isBlind()
 }
 
 // foresightOf goes by the latest trials, since a search narrows as it learns.
 func (r *Referee) foresightOf(lane int, rung float64) foresight {
 	const mostTrials = 32
 	var courses []course
-	for i := len(r.curves) - 1; i >= 0 && len(courses) < mostTrials; i-- {
-		if c := r.curves[i]; c.Bracket == lane && c.Last.Step > rung {
-			courses = r.appendCourse(courses, c, rung)
+	for i := len(r.trials) - 1; i >= 0 && len(courses) < mostTrials; i-- {
+		if t := r.trials[i]; t.Bracket == lane && t.Last.Step > rung {
+			courses = r.appendCourse(courses, t, rung)
 		}
 	}
 	var byScore, byOutlook, pairs int
@@ -67,21 +67,21 @@ type course struct {
 }
 
 // appendCourse leaves out a trial that has not come to the next rung, or to its end.
-func (r *Referee) appendCourse(courses []course, c *Curve, rung float64) []course {
-	from := c.entryAt(rung)
-	if from == nil || math.IsNaN(r.Pick(from.score)) {
+func (r *Referee) appendCourse(courses []course, t *Trial, rung float64) []course {
+	from := t.entryAt(rung)
+	if from == nil || math.IsNaN(r.Rule.Of(from.score)) {
 		return courses
 	}
-	next := course{score: r.Mode.Gain(r.Pick(from.score)), outlook: r.Mode.Gain(r.Pick(from.outlook))}
+	next := course{score: r.Mode.Gain(r.Rule.Of(from.score)), outlook: r.Mode.Gain(r.outlookOf(*from))}
 	for _, step := range r.ladder[slices.Index(r.ladder, rung)+1:] {
-		if score, entered := c.EntryAt(step); entered {
+		if score, entered := t.EntryAt(step); entered {
 			next.later = append(next.later, r.Mode.Gain(score))
 		}
 	}
 	// A script may end just short of max_t. Without that, the top rung is at half of the way.
 	const nearly = 0.9
-	if c.Last.Step >= nearly*cmp.Or(r.lastStep(), 2*r.ladder[len(r.ladder)-1]) {
-		next.later = append(next.later, r.Mode.Gain(c.Last.Value))
+	if t.Last.Step >= nearly*cmp.Or(r.lastStep(), 2*r.ladder[len(r.ladder)-1]) {
+		next.later = append(next.later, r.Mode.Gain(t.Last.Value))
 	}
 	if len(next.later) == 0 {
 		return courses

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"sweeptui/sched/score"
 	"sweeptui/sched/space"
 )
 
@@ -27,8 +28,8 @@ type population struct {
 	Breeding
 }
 
-func (p population) Judge(t *Trial, report Mark, _ Pause) Decision {
-	return p.referee.assess(&t.Curve, report.Step, report.Value)
+func (p population) Judge(t *Trial, report score.Report, _ Pause) Decision {
+	return p.referee.assess(t, report)
 }
 
 func (p population) Until(t *Trial) float64 {

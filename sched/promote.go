@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"sweeptui/sched/score"
 )
 
 // promoter is ASHA as in the paper: a trial waits at each rung until it is
@@ -39,12 +41,12 @@ type gate struct {
 }
 
 func (r *Referee) gateByScore(_ int, rung *Rung) gate {
-	return gate{rank: func(e entry) int { return rung.Rank(r.Mode.Gain(r.Pick(e.score))) }}
+	return gate{rank: func(e entry) int { return rung.Rank(r.Mode.Gain(r.Rule.Of(e.score))) }}
 }
 
 // place applies the paper's rule for promotion: the best 1/eta go on.
 func (p promoter) place(t *Trial, rung *Rung, g gate, e entry, entries int) place {
-	at := place{trial: t, rung: rung, rank: g.rank(e), entries: entries, diverged: math.IsNaN(p.referee.Pick(e.score))}
+	at := place{trial: t, rung: rung, rank: g.rank(e), entries: entries, diverged: math.IsNaN(p.referee.Rule.Of(e.score))}
 	at.passes = !at.diverged && (g.open || float64(at.rank) <= float64(entries)/p.referee.ASHA.ReductionFactor)
 	return at
 }
@@ -52,18 +54,18 @@ func (p promoter) place(t *Trial, rung *Rung, g gate, e entry, entries int) plac
 // arrival returns the place that a report, not yet recorded, gives its trial.
 func (p promoter) arrival(t *Trial, rung *Rung, d Decision) place {
 	r := p.referee
-	next := t.with(d.Step, d.Value, r.extent(), r.Mode)
-	e := entry{rung.Step, r.scoreOf(&next.tally), r.outlookOf(next.window, &next.tally)}
+	asOf := r.asOf(rung.Step, t, d.Report)
+	e := t.entryFor(rung.Step, &asOf)
 	return p.place(t, rung, p.gateOf(t.Bracket, rung), e, rung.Reached+1)
 }
 
-func (p promoter) Judge(t *Trial, report Mark, pause Pause) Decision {
+func (p promoter) Judge(t *Trial, report score.Report, pause Pause) Decision {
 	r := p.referee
 	if pause == NoPause {
-		return r.Judge(&t.Curve, report.Step, report.Value)
+		return r.Judge(t, report)
 	}
-	d := r.assess(&t.Curve, report.Step, report.Value)
-	rung := r.RungAt(&t.Curve, r.stageAt(report.Step))
+	d := r.assess(t, report)
+	rung := r.RungAt(t, r.stageAt(report.Step))
 	// A segment reaches its rung by exiting.
 	if pause == Segments || d.Verdict == Complete || rung == nil {
 		return d
@@ -82,7 +84,7 @@ func (p promoter) Judge(t *Trial, report Mark, pause Pause) Decision {
 }
 
 func (p promoter) Until(t *Trial) float64 {
-	for _, rung := range p.referee.rungsOf(&t.Curve) {
+	for _, rung := range p.referee.rungsOf(t) {
 		if rung.Step > t.Checkpoint && !t.Spared {
 			return rung.Step
 		}
@@ -115,7 +117,7 @@ func (p promoter) Decide(s Situation) []Action {
 func (p promoter) places(waiting []*Trial) []place {
 	places, gates := make([]place, len(waiting)), map[*Rung]gate{}
 	for i, t := range waiting {
-		rung := p.referee.RungAt(&t.Curve, t.WaitsAt)
+		rung := p.referee.RungAt(t, t.WaitsAt)
 		if rung == nil {
 			rung = &Rung{Step: t.WaitsAt, Reached: 1}
 		}

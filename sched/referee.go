@@ -1,6 +1,11 @@
 package sched
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"sweeptui/sched/score"
+)
 
 // Verdict is what a report means for its trial.
 type Verdict string
@@ -23,7 +28,7 @@ type Rules struct {
 
 // Decision is the judgement of one report. A value that is not finite is NaN.
 type Decision struct {
-	Step, Value float64
+	score.Report
 	// Score is what the trial is judged by as of this report.
 	Score   float64
 	Verdict Verdict
@@ -31,106 +36,163 @@ type Decision struct {
 	Ruling *Ruling
 }
 
-// Referee keeps the scores of a sweep's trials, and the rungs where they meet.
-// Judging changes nothing and recording decides nothing, so that recording a
-// journal's decisions again rebuilds the referee exactly.
+// Referee keeps all trials of a sweep on one rule for scores, and holds the rungs
+// where they meet. Judging changes nothing and recording decides nothing, so that
+// recording a journal's decisions again rebuilds the referee exactly.
 type Referee struct {
 	Rules
 	Scoring Scoring
-	// Brackets holds each bracket's rungs, lowest first. See Lane.
-	Brackets [][]Rung
+	// Rule is the one that counts now, as Evidence has settled it.
+	Rule     score.Rule
+	Evidence score.Evidence
 	// Rescored counts how often all trials were scored anew.
 	Rescored int
+	// LengthsDiffer says that a tuned parameter sets how long a trial trains.
+	LengthsDiffer bool
+	// Brackets holds each bracket's rungs, lowest first. See BracketOf.
+	Brackets [][]Rung
 
 	ladder []float64
 	// awaitsLadder says that SetLadder is to come, and needs the reports so far.
 	awaitsLadder bool
-	curves       []*Curve
-	noise        noise
+	trials       []*Trial
 }
 
-// NewReferee returns a referee for ASHA that has seen no report.
-func NewReferee(rules Rules) *Referee { return NewRefereeFor(rules, Scoring{}, Schedule{}) }
-
-// NewRefereeFor returns a referee for any scoring and any scheduler.
-func NewRefereeFor(rules Rules, scoring Scoring, schedule Schedule) *Referee {
-	r := &Referee{Rules: rules, Scoring: scoring, awaitsLadder: schedule.Type == Auto}
-	if rules.ASHA == nil {
-		return r
-	}
-	if schedule.Type != Auto && schedule.Type != PBT {
+// NewReferee returns a referee that has seen no report.
+func NewReferee(rules Rules, scoring Scoring, schedule Schedule) *Referee {
+	r := &Referee{Rules: rules, Scoring: scoring, awaitsLadder: schedule.Traits().PlacesRungs}
+	r.Rule = r.Evidence.Settle(scoring.rule(rules))
+	if rules.ASHA != nil && schedule.Traits().FixedRungs {
 		r.ladder = rules.ASHA.Steps()
 	}
-	r.Lane(0, rules.ASHA.Brackets-1)
+	if rules.ASHA != nil {
+		r.BracketOf(0, 0, rules.ASHA.Brackets-1)
+	}
 	return r
 }
 
 // assess scores a trial's next report, and says whether it is the last.
-func (r *Referee) assess(c *Curve, step, value float64) Decision {
-	if math.IsInf(value, 0) {
-		value = math.NaN()
+func (r *Referee) assess(t *Trial, report score.Report) Decision {
+	if math.IsInf(report.Value, 0) {
+		report.Value = math.NaN()
 	}
-	next := c.with(step, value, r.extent(), r.Mode)
-	d := Decision{Step: step, Value: value, Score: r.Pick(r.scoreOf(&next.tally))}
-	if r.ASHA != nil && r.ASHA.MaxT > 0 && step >= r.ASHA.MaxT {
+	d := Decision{Report: report, Score: r.Rule.Of(r.asOf(r.lastStep(), t, report).Candidates)}
+	if last := r.lastStep(); last > 0 && report.Step >= last {
 		d.Verdict = Complete
 	}
 	return d
 }
 
-// rule says how a score compares with the entries of a rung.
-func (r *Referee) rule(rung *Rung, score float64) *Ruling {
-	ruling := &Ruling{Rung: rung.Step, Rank: rung.Rank(r.Mode.Gain(score)), Rivals: len(rung.Gains)}
-	if cutoff, ok := rung.Cutoff(r.ASHA.ReductionFactor); ok {
-		ruling.Cutoff = new(r.Mode.Gain(cutoff))
+// cutAt puts a report that overshoots a step on an equal footing with those that
+// do not. A window of 1 asks for values as they were printed, as Ray Tune takes them.
+func (r *Referee) cutAt(step float64, t *Trial, report score.Report) score.Report {
+	if step == 0 || r.Window == 1 {
+		return report
 	}
-	return ruling
+	return t.CutAt(step, report)
+}
+
+// asOf returns what a trial's next report makes of its curve, up to a step unless that is 0.
+func (r *Referee) asOf(step float64, t *Trial, report score.Report) score.Summary {
+	return t.With(r.cutAt(step, t, report), r.Rule)
 }
 
 // Record enters a decision in the trial's curve and at its rung. The score is
-// worked out anew from the raw value. The curve must stay where it is in memory.
-func (r *Referee) Record(c *Curve, d Decision) {
-	r.list(c)
-	smoothed := r.Smooths()
-	r.noise.remove(c)
-	c.add(d.Step, d.Value, r.extent(), r.Mode)
-	r.noise.add(c)
-	c.Last.Value = r.Pick(r.Score(c))
-	c.stage, c.laddered = r.stageAt(d.Step), len(r.ladder) > 0
+// worked out anew from the raw value. The trial must stay where it is in memory.
+func (r *Referee) Record(t *Trial, d Decision) {
+	r.list(t)
 	if d.Ruling != nil {
-		if rung := r.enter(c, d.Ruling.Rung, &c.tally); rung != nil && d.Verdict == Continue {
+		arrival := r.asOf(d.Ruling.Rung, t, d.Report)
+		if rung := r.enter(t, d.Ruling.Rung, &arrival); rung != nil && d.Verdict == Continue {
 			rung.WentOn++
 		}
 	}
-	if r.Smooths() != smoothed {
-		r.rescore()
-	}
+	r.Evidence.Discount(&t.Summary)
+	t.Add(r.cutAt(r.lastStep(), t, d.Report), r.Rule)
+	r.Evidence.Count(&t.Summary)
+	t.stage, t.laddered = r.stageAt(d.Step), len(r.ladder) > 0
+	r.score(t)
+	r.settle()
 }
 
-func (r *Referee) list(c *Curve) {
-	if !c.listed {
-		c.listed, r.curves = true, append(r.curves, c)
+func (r *Referee) list(t *Trial) {
+	if !t.listed {
+		t.listed, r.trials = true, append(r.trials, t)
 	}
 }
 
 // Inherit makes a new trial's curve go on from another's.
-func (r *Referee) Inherit(c, parent *Curve) {
-	if parent.window == nil {
+func (r *Referee) Inherit(t, parent *Trial) {
+	if parent.Reports == 0 {
 		return
 	}
-	r.list(c)
-	smoothed := r.Smooths()
-	c.window, c.tally = parent.window.before(math.Inf(1)), parent.tally
-	c.Reports, c.Last, c.First, c.Digest = parent.Reports, parent.Last, parent.First, parent.Digest
-	r.noise.add(c)
-	if r.Smooths() != smoothed {
+	r.list(t)
+	t.Curve = parent.Fork()
+	r.Evidence.Count(&t.Summary)
+	r.score(t)
+	r.settle()
+}
+
+// End takes a trial that has met its fate.
+func (r *Referee) End(t *Trial) {
+	// One that failed may yet go on from a checkpoint, with resume --failed.
+	if t.Fate != Failed && (!r.awaitsLadder || r.ladder != nil) {
+		t.Retire()
+	}
+	if t.Fate != Finished || t.Reports == 0 {
+		return
+	}
+	r.Evidence.Finish(&t.Summary, t.Stated, !r.LengthsDiffer, r.Rule)
+	r.settle()
+	if r.Rule.Race {
+		for _, other := range r.trials {
+			r.score(other)
+		}
+	}
+}
+
+// Forget takes back all that a trial has reported, for it to run afresh.
+func (r *Referee) Forget(t *Trial) {
+	t.Curve, t.Last, t.Entries, t.entries = score.Curve{}, Mark{}, nil, nil
+	t.stage, t.Solved, t.Stated, t.Shown, t.Further, t.Violation = 0, false, "", nil, nil, 0
+	r.Evidence = score.Evidence{}
+	for _, other := range r.trials {
+		r.Evidence.Count(&other.Summary)
+		if other.Fate == Finished && other.Reports > 0 {
+			r.Evidence.Finish(&other.Summary, other.Stated, !r.LengthsDiffer, r.Rule)
+		}
+	}
+	r.Rule = r.Evidence.Settle(r.Scoring.rule(r.Rules))
+	r.rescore()
+}
+
+// OtherRules returns the rules that further curves could still bring in.
+func (r *Referee) OtherRules() []score.Rule {
+	return slices.DeleteFunc(r.Scoring.rule(r.Rules).Settlements(), func(rule score.Rule) bool { return rule == r.Rule })
+}
+
+func (r *Referee) score(t *Trial) {
+	t.Last = Mark{t.Step, r.Rule.Of(t.Candidates)}
+	t.Solved = t.Reached || r.Rule.Race && t.Fate == Finished && r.Evidence.HasSolved(&t.Summary, t.Stated, r.Rule)
+}
+
+func (r *Referee) settle() {
+	if rule := r.Evidence.Settle(r.Scoring.rule(r.Rules)); rule != r.Rule {
+		r.Rule = rule
 		r.rescore()
 	}
 }
 
-// Retire frees what a trial needs only while it can report again.
-func (r *Referee) Retire(c *Curve) {
-	if !r.awaitsLadder || r.ladder != nil {
-		c.window = nil
+// rescore puts every trial and every rung on the rule that counts now.
+func (r *Referee) rescore() {
+	for _, t := range r.trials {
+		r.score(t)
+		// A new slice, since a search may still be reading the old one.
+		t.Entries = make([]Mark, len(t.entries))
+		for i, e := range t.entries {
+			t.Entries[i] = Mark{e.rung, r.Rule.Of(e.score)}
+		}
 	}
+	r.refillRungs()
+	r.Rescored++
 }

@@ -7,16 +7,18 @@ import (
 	"os"
 	"slices"
 	"testing"
+
+	"sweeptui/sched/score"
 )
 
-func judge(r *Referee, c *Curve, step, value float64) Decision {
-	d := r.Judge(c, step, value)
+func judge(r *Referee, c *Trial, step, value float64) Decision {
+	d := r.Judge(c, score.Report{Step: step, Value: value})
 	r.Record(c, d)
 	return d
 }
 
 func asha(grace, reduction, maxT float64) *Referee {
-	return NewReferee(Rules{Mode: Max, Window: 1, ASHA: &ASHA{grace, reduction, maxT, 1}})
+	return NewReferee(Rules{Mode: Max, Window: 1, ASHA: &ASHA{grace, reduction, maxT, 1}}, Scoring{}, Schedule{})
 }
 
 type rayReport struct {
@@ -47,10 +49,10 @@ func TestVerdictsAreRayTunes(t *testing.T) {
 			t.Fatal(err)
 		}
 		scenario.Brackets = 1
-		referee, curves := NewReferee(Rules{scenario.Mode, 1, &scenario.ASHA}), map[int]*Curve{}
+		referee, curves := NewReferee(Rules{scenario.Mode, 1, &scenario.ASHA}, Scoring{}, Schedule{}), map[int]*Trial{}
 		for _, r := range scenario.Reports {
 			if curves[r.trial] == nil {
-				curves[r.trial] = &Curve{}
+				curves[r.trial] = &Trial{}
 			}
 			want := map[string]Verdict{"continue": Continue, "prune": Prune, "complete": Complete}[r.verdict]
 			if got := judge(referee, curves[r.trial], r.step, r.value).Verdict; got != want {
@@ -80,7 +82,7 @@ func TestArrivalsAtARung(t *testing.T) {
 		r := asha(1, 2, 8)
 		var got []Verdict
 		for _, value := range c.values {
-			got = append(got, judge(r, &Curve{}, 1, value).Verdict)
+			got = append(got, judge(r, &Trial{}, 1, value).Verdict)
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -90,15 +92,15 @@ func TestArrivalsAtARung(t *testing.T) {
 
 func TestRulingGivesTheReason(t *testing.T) {
 	r := asha(2, 2, 8)
-	judge(r, &Curve{}, 2, 10)
-	judge(r, &Curve{}, 2, 20)
-	if got := judge(r, &Curve{}, 3, 12).Ruling; got.Rung != 2 || *got.Cutoff != 15 || got.Rank != 2 || got.Rivals != 2 {
+	judge(r, &Trial{}, 2, 10)
+	judge(r, &Trial{}, 2, 20)
+	if got := judge(r, &Trial{}, 3, 12).Ruling; got.Rung != 2 || *got.Cutoff != 15 || got.Rank != 2 || got.Rivals != 2 {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestSecondAttemptDoesNotCountTwice(t *testing.T) {
-	r, c := asha(1, 2, 8), &Curve{}
+	r, c := asha(1, 2, 8), &Trial{}
 	judge(r, c, 1, 10)
 	c.Restart()
 	if d := judge(r, c, 1, 3); d.Ruling != nil || r.Brackets[0][0].Reached != 1 {
@@ -108,7 +110,7 @@ func TestSecondAttemptDoesNotCountTwice(t *testing.T) {
 
 func TestBracketsDropRungsAndAreDrawnByTheirNumber(t *testing.T) {
 	settings := ASHA{1, 4, 64, 3}
-	if r := NewReferee(Rules{ASHA: &settings}); r.Brackets[1][0].Step != 4 || len(r.Brackets[2]) != 1 {
+	if r := NewReferee(Rules{ASHA: &settings}, Scoring{}, Schedule{}); r.Brackets[1][0].Step != 4 || len(r.Brackets[2]) != 1 {
 		t.Errorf("rungs: %+v", r.Brackets)
 	}
 	rng, drawn := rand.New(rand.NewPCG(1, 1)), make([]float64, 3)
@@ -137,10 +139,10 @@ func TestWindow(t *testing.T) {
 		"a slight wobble is no noise":    {0, settled, settled(12)},
 		"unset, noisy: the last quarter": {0, zigzag, (zigzag(10) + zigzag(11) + zigzag(12)) / 3},
 	} {
-		r := NewReferee(Rules{Mode: Max, Window: c.window})
-		var curve *Curve
+		r := NewReferee(Rules{Mode: Max, Window: c.window}, Scoring{}, Schedule{})
+		var curve *Trial
 		for range 3 {
-			curve = &Curve{}
+			curve = &Trial{}
 			for step := 1.0; step <= 12; step++ {
 				judge(r, curve, step, c.curve(step))
 			}

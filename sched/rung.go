@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"sweeptui/sched/score"
 )
 
 // MaxRungs is the most rungs that a ladder has.
@@ -13,8 +15,12 @@ const MaxRungs = 64
 type Rung struct {
 	Step            float64
 	Reached, WentOn int
-	// Gains holds the finite entries in rising order. See Mode.Gain.
+	// Gains holds the entries in rising order (see Mode.Gain), but for those that
+	// have diverged or break a requirement: they cannot win, so they set no bar.
 	Gains []float64
+	// Vectors holds the same entries' gains, each followed by its Trial.Further
+	// at that time. It is nil in a sweep with one objective.
+	Vectors [][]float64
 	// outlooks holds the same for where the entries were heading. See outlookOf.
 	outlooks []float64
 }
@@ -50,11 +56,37 @@ func rankAmong(rising []float64, gain float64) int {
 	return 1 + len(rising) - sort.Search(len(rising), func(i int) bool { return rising[i] > gain })
 }
 
-func (r *Rung) enter(gain, outlook float64) {
-	r.Reached++
-	if !math.IsNaN(gain) {
-		r.Gains, r.outlooks = insertSorted(r.Gains, gain), insertSorted(r.outlooks, outlook)
+// entry is how a trial stood at a rung, and half-way there.
+type entry struct {
+	rung           float64
+	score, halfway score.Candidates
+	further        []float64
+}
+
+// EntryAt returns the score with which the trial reached the rung at a step.
+func (t *Trial) EntryAt(rung float64) (float64, bool) {
+	for _, e := range t.Entries {
+		if e.Step == rung {
+			return e.Value, true
+		}
 	}
+	return 0, false
+}
+
+func (t *Trial) entryAt(rung float64) *entry {
+	if i := slices.IndexFunc(t.entries, func(e entry) bool { return e.rung == rung }); i >= 0 {
+		return &t.entries[i]
+	}
+	return nil
+}
+
+// rule says how a score compares with the entries of a rung.
+func (r *Referee) rule(rung *Rung, score float64) *Ruling {
+	ruling := &Ruling{Rung: rung.Step, Rank: rung.Rank(r.Mode.Gain(score)), Rivals: len(rung.Gains)}
+	if cutoff, ok := rung.Cutoff(r.ASHA.ReductionFactor); ok {
+		ruling.Cutoff = new(r.Mode.Gain(cutoff))
+	}
+	return ruling
 }
 
 func insertSorted(rising []float64, gain float64) []float64 {
@@ -65,30 +97,30 @@ func insertSorted(rising []float64, gain float64) []float64 {
 // Ladder returns the steps of the rungs, lowest first.
 func (r *Referee) Ladder() []float64 { return r.ladder }
 
-// Lane returns the index in Brackets for a bracket on a task. Each task has
-// brackets of its own, since its scores compare with no other's.
-func (r *Referee) Lane(task, bracket int) int {
+// BracketOf returns the index in Brackets for a bracket on a task in a group.
+// Each has rungs of its own, since its scores are to compare with no other's.
+func (r *Referee) BracketOf(group, task, bracket int) int {
 	if r.ASHA == nil {
 		return 0
 	}
-	lane := task*r.ASHA.Brackets + bracket
-	for len(r.Brackets) <= lane {
+	index := (group*max(r.Scoring.Tasks, 1)+task)*r.ASHA.Brackets + bracket
+	for len(r.Brackets) <= index {
 		r.Brackets = append(r.Brackets, r.emptyRungs(len(r.Brackets)))
 	}
-	return lane
+	return index
 }
 
-func (r *Referee) emptyRungs(lane int) []Rung {
+func (r *Referee) emptyRungs(bracket int) []Rung {
 	var rungs []Rung
-	for _, step := range r.ladder[min(lane%r.ASHA.Brackets, len(r.ladder)):] {
+	for _, step := range r.ladder[min(bracket%r.ASHA.Brackets, len(r.ladder)):] {
 		rungs = append(rungs, Rung{Step: step})
 	}
 	return rungs
 }
 
 // RungAt returns the rung at a step in a trial's bracket, or nil.
-func (r *Referee) RungAt(c *Curve, step float64) *Rung {
-	rungs := r.rungsOf(c)
+func (r *Referee) RungAt(t *Trial, step float64) *Rung {
+	rungs := r.rungsOf(t)
 	for i := range rungs {
 		if rungs[i].Step == step {
 			return &rungs[i]
@@ -97,11 +129,11 @@ func (r *Referee) RungAt(c *Curve, step float64) *Rung {
 	return nil
 }
 
-func (r *Referee) rungsOf(c *Curve) []Rung {
-	if c.Exempt || c.Bracket >= len(r.Brackets) {
+func (r *Referee) rungsOf(t *Trial) []Rung {
+	if t.Exempt || t.Bracket >= len(r.Brackets) {
 		return nil
 	}
-	return r.Brackets[c.Bracket]
+	return r.Brackets[t.Bracket]
 }
 
 // stageAt returns the highest rung at or below a step, or 0.
@@ -115,30 +147,64 @@ func (r *Referee) stageAt(step float64) (stage float64) {
 	return stage
 }
 
-// enter adds a curve to a rung as of a tally, unless the trial is there already:
-// entries outlive an attempt, so that none counts twice.
-func (r *Referee) enter(c *Curve, step float64, asOf *tally) *Rung {
-	rung := r.RungAt(c, step)
-	if _, entered := c.EntryAt(step); entered || rung == nil {
+func (t *Trial) entryFor(rung float64, asOf *score.Summary) entry {
+	e := entry{rung, asOf.Candidates, asOf.Candidates, t.Further}
+	if halfway := t.AsOf(asOf.Reports / 2); halfway != nil {
+		e.halfway = halfway.Candidates
+	}
+	return e
+}
+
+// enter adds a trial to a rung, unless it is there already: entries outlive an
+// attempt, so that none counts twice.
+func (r *Referee) enter(t *Trial, step float64, asOf *score.Summary) *Rung {
+	rung := r.RungAt(t, step)
+	if _, entered := t.EntryAt(step); entered || rung == nil {
 		return nil
 	}
-	e := entry{step, r.scoreOf(asOf), r.outlookOf(c.window, asOf)}
-	rung.enter(r.Mode.Gain(r.Pick(e.score)), r.Mode.Gain(r.Pick(e.outlook)))
-	c.entries = append(c.entries, e)
-	c.Entries = append(c.Entries, Mark{step, r.Pick(e.score)})
+	e := t.entryFor(step, asOf)
+	t.entries, t.Entries = append(t.entries, e), append(t.Entries, Mark{step, r.Rule.Of(e.score)})
+	r.fill(rung, t, e)
 	return rung
+}
+
+func (r *Referee) fill(rung *Rung, t *Trial, e entry) {
+	rung.Reached++
+	gain := r.Mode.Gain(r.Rule.Of(e.score))
+	if math.IsNaN(gain) || t.Violation > 0 {
+		return
+	}
+	rung.Gains, rung.outlooks = insertSorted(rung.Gains, gain), insertSorted(rung.outlooks, r.Mode.Gain(r.outlookOf(e)))
+	if len(r.Scoring.Objectives) > 0 {
+		rung.Vectors = append(rung.Vectors, append([]float64{gain}, e.further...))
+	}
+}
+
+// refillRungs fills the rungs anew from the trials' entries.
+func (r *Referee) refillRungs() {
+	for _, rungs := range r.Brackets {
+		for i, rung := range rungs {
+			rungs[i] = Rung{Step: rung.Step, WentOn: rung.WentOn}
+		}
+	}
+	for _, t := range r.trials {
+		for _, e := range t.entries {
+			r.fill(r.RungAt(t, e.rung), t, e)
+		}
+	}
 }
 
 // Arrive enters a trial at a rung with the score that it has now. A segment
 // arrives when its process exits, whatever step it printed last.
-func (r *Referee) Arrive(c *Curve, rung float64) {
-	r.enter(c, rung, &c.tally)
-	c.stage = max(c.stage, r.stageAt(rung))
+func (r *Referee) Arrive(t *Trial, rung float64) {
+	r.list(t)
+	r.enter(t, rung, &t.Summary)
+	t.stage = max(t.stage, r.stageAt(rung))
 }
 
 // Promote counts a trial that waited at a rung as having gone on.
-func (r *Referee) Promote(c *Curve, from float64) {
-	if rung := r.RungAt(c, from); rung != nil {
+func (r *Referee) Promote(t *Trial, from float64) {
+	if rung := r.RungAt(t, from); rung != nil {
 		rung.WentOn++
 	}
 }
@@ -147,41 +213,20 @@ func (r *Referee) Promote(c *Curve, from float64) {
 // rung enter it with the score that they had there.
 func (r *Referee) SetLadder(steps []float64) {
 	r.ladder = steps
-	for lane := range r.Brackets {
-		r.Brackets[lane] = r.emptyRungs(lane)
+	for bracket := range r.Brackets {
+		r.Brackets[bracket] = r.emptyRungs(bracket)
 	}
-	for _, c := range r.curves {
-		c.stage, c.laddered = r.stageAt(c.Last.Step), true
-		if c.window == nil {
-			continue
-		}
-		for _, s := range c.window.samples {
-			if rung := r.enter(c, r.stageAt(s.step), &s.tally); rung != nil {
-				rung.WentOn++
+	for _, t := range r.trials {
+		t.stage, t.laddered = r.stageAt(t.Last.Step), true
+		for past := range t.Past() {
+			step := r.stageAt(past.Step)
+			if _, entered := t.EntryAt(step); entered || r.RungAt(t, step) == nil {
+				continue
 			}
-		}
-	}
-}
-
-// refillRungs sorts the rungs' gains anew from the trials' entries.
-func (r *Referee) refillRungs() {
-	for _, rungs := range r.Brackets {
-		for i := range rungs {
-			rungs[i].Gains, rungs[i].outlooks = nil, nil
-		}
-	}
-	for _, c := range r.curves {
-		for i, e := range c.Entries {
-			if rung := r.RungAt(c, e.Step); rung != nil && !math.IsNaN(e.Value) {
-				rung.Gains = append(rung.Gains, r.Mode.Gain(e.Value))
-				rung.outlooks = append(rung.outlooks, r.Mode.Gain(r.Pick(c.entries[i].outlook)))
-			}
-		}
-	}
-	for _, rungs := range r.Brackets {
-		for i := range rungs {
-			slices.Sort(rungs[i].Gains)
-			slices.Sort(rungs[i].outlooks)
+			// As if it had gone back to just before that report.
+			earlier := Trial{Curve: t.Fork()}
+			earlier.Restart()
+			r.enter(t, step, new(r.asOf(step, &earlier, past))).WentOn++
 		}
 	}
 }

@@ -3,6 +3,7 @@ package sched
 import (
 	"iter"
 
+	"sweeptui/sched/score"
 	"sweeptui/sched/space"
 )
 
@@ -11,7 +12,7 @@ import (
 // journal rebuilds.
 type Scheduler interface {
 	// Judge decides on a trial's next report.
-	Judge(t *Trial, report Mark, pause Pause) Decision
+	Judge(t *Trial, report score.Report, pause Pause) Decision
 	// Until returns the step to which a trial's next segment trains.
 	Until(t *Trial) float64
 	// Decide says what becomes of the trials that wait. It is asked again once

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mathext"
+	"sweeptui/sched/stats"
 )
 
 // Standing is one configuration's result over its seeds and tasks.
@@ -17,6 +17,8 @@ type Standing struct {
 	// fewest runs that any of them had.
 	Seeds        int
 	Mean, Spread float64
+	// Runs holds the scores that make up the mean, by task.
+	Runs [][]float64
 	// Tasks holds the mean on each task. It is nil if there is only one.
 	Tasks []float64
 	// Broken counts the runs that ended in failure or NaN, each of which counts
@@ -24,13 +26,33 @@ type Standing struct {
 	// of the configuration's furthest, and count with their last score. Missing
 	// counts the tasks that have no such result yet.
 	Broken, Pruned, Missing int
+	// Solved counts the runs that have solved their task. Where they stopped on
+	// doing so, Steps says how long they took, and that is what ranks them.
+	Solved int
+	Steps  stats.Sample
+	// Unreached counts the runs that count with their last step under score.Reach.
+	Unreached int
 	// Unreliable says that at least half of the runs on some task broke.
 	Unreliable bool
-	// Estimate is the gain that the configuration is ranked by. Doubt is the
-	// standard error of Mean, which is 0 until some configuration has run twice.
-	Estimate, Doubt float64
+
+	// Shown holds the mean of each number in Scoring.Named.
+	Shown []stats.Estimate
+	// Feasible says that these are known to keep Scoring.Require, and Violation
+	// is as in Trial. OnFront says that no other configuration is better on all objectives.
+	Feasible, OnFront bool
+	Violation         float64
+
+	// Close says that the gap to the winner may be chance, and Clear, of the
+	// winner, that it has been shown to be ahead of all others that finished.
+	Close, Clear bool
 
 	reach float64
+	// rank is the gain that the configuration is ranked by.
+	rank float64
+	// inefficiency is how much the standard error of Mean exceeds that of a plain mean.
+	inefficiency float64
+	// margin, unless 0, is the least that the winner's interval has.
+	margin float64
 }
 
 // Finished reports whether a trial of the configuration ran to its end, and
@@ -39,25 +61,26 @@ func (s *Standing) Finished() bool { return s.Trials[0].Fate == Finished && s.Mi
 
 // Ties reports whether two configurations have the very same scores.
 func (s *Standing) Ties(other *Standing) bool {
-	return s.Mean == other.Mean && s.Spread == other.Spread
+	return s.Mean == other.Mean && s.Spread == other.Spread && s.Steps.Mean == other.Steps.Mean
 }
 
-// Interval returns the bounds within which the mean of endless seeds lies with
-// 95% confidence. They are NaN for a single seed.
-func (s *Standing) Interval() (low, high float64) {
-	if s.Seeds < 2 {
-		return math.NaN(), math.NaN()
+// Counted returns how many runs make up the mean.
+func (s *Standing) Counted() (runs int) {
+	for _, scores := range s.Runs {
+		runs += len(scores)
 	}
-	freedom := float64(s.Seeds - 1)
-	t := math.Sqrt(freedom/mathext.InvRegIncBeta(freedom/2, 0.5, significance) - freedom)
-	margin := t * s.Spread / math.Sqrt(float64(s.Seeds))
-	return s.Mean - margin, s.Mean + margin
+	return runs
 }
 
-const significance = 0.05
+func (s *Standing) solvedShare() float64 { return float64(s.Solved) / float64(max(s.Counted(), 1)) }
 
-// Standings ranks the configurations of a sweep with one task.
-func (m Mode) Standings(trials []*Trial) []*Standing { return m.Rank(trials, Scoring{}) }
+// Winner returns the first of a ranking, or nil if no configuration can win.
+func Winner(standings []*Standing) *Standing {
+	if len(standings) == 0 || !standings[0].Feasible {
+		return nil
+	}
+	return standings[0]
+}
 
 // Rank is the one way from scores to a ranking. It lists the configurations
 // that have a score, best first. Among those that got equally far and ran
@@ -66,28 +89,34 @@ func (m Mode) Rank(trials []*Trial, scoring Scoring) []*Standing {
 	merit := m.Merits(trials)
 	standings := group(trials, merit)
 	m.average(standings, trials, scoring, merit)
-	m.estimate(standings)
+	for _, s := range standings {
+		s.show(scoring)
+	}
+	m.discountLuck(standings)
 	slices.SortFunc(standings, func(a, b *Standing) int {
 		if tier := compareTiers(a, b); tier != 0 {
 			return tier
 		}
-		if a.Estimate != b.Estimate {
-			return cmp.Compare(b.Estimate, a.Estimate)
+		if a.rank != b.rank {
+			return cmp.Compare(b.rank, a.rank)
 		}
-		return cmp.Or(b.Seeds-a.Seeds, a.Config-b.Config)
+		return cmp.Or(cmp.Compare(m.Gain(b.Mean), m.Gain(a.Mean)), scoring.compareFurther(a, b), b.Seeds-a.Seeds, merit(a.Trials[0]).Compare(merit(b.Trials[0])), a.Config-b.Config)
 	})
+	m.weighLead(standings)
+	scoring.markFront(standings)
 	return standings
 }
 
 // compareTiers orders configurations by all that comes before their scores.
 func compareTiers(a, b *Standing) int {
-	if tier := cmp.Or(cmp.Compare(b.reach, a.reach), a.Missing-b.Missing); tier != 0 || a.Unreliable == b.Unreliable {
-		return tier
+	if a.Feasible != b.Feasible {
+		return trueFirst(a.Feasible, b.Feasible)
 	}
-	if a.Unreliable {
-		return 1
+	tier := cmp.Or(cmp.Compare(b.reach, a.reach), a.Missing-b.Missing, trueFirst(!a.Unreliable, !b.Unreliable))
+	if tier == 0 && a.Solved+b.Solved > 0 {
+		return cmp.Compare(b.solvedShare(), a.solvedShare())
 	}
-	return -1
+	return tier
 }
 
 // group returns a standing, not yet averaged, for each configuration that has a score.
@@ -109,55 +138,24 @@ func group(trials []*Trial, merit func(*Trial) Merit) []*Standing {
 	return slices.DeleteFunc(standings, func(s *Standing) bool { return !s.Trials[0].Scored() })
 }
 
-// estimate takes one standard error off each finished configuration's mean. The
-// best of many single runs is partly luck, and must not beat a mean that has
-// held up over several. With little noise, this changes little.
-func (m Mode) estimate(standings []*Standing) {
-	spread := m.usualSpread(standings)
-	for _, s := range standings {
-		s.Estimate = m.Gain(s.Mean)
-		if s.Finished() {
-			seeds := math.Sqrt(float64(s.Seeds))
-			s.Estimate -= spread / seeds
-			s.Doubt = max(spread, s.Spread) / seeds
+// show averages the named numbers over the runs that got as far as the best.
+func (s *Standing) show(scoring Scoring) {
+	means := make([]float64, len(scoring.Named()))
+	for i := range means {
+		byTask := make([][]float64, len(s.Runs))
+		for _, t := range s.Trials {
+			if t.Fate == s.Trials[0].Fate && t.Shown != nil && !math.IsNaN(t.Shown[i]) {
+				byTask[t.Task] = append(byTask[t.Task], t.Shown[i])
+			}
 		}
-	}
-}
-
-// usualSpread is how much seeds differ among the leading configurations. It is
-// a median, so that one configuration that sometimes diverges does not set it.
-func (m Mode) usualSpread(standings []*Standing) float64 {
-	const leading = 5
-	var repeated []*Standing
-	for _, s := range standings {
-		if s.Finished() && s.Seeds > 1 && s.Broken+s.Pruned == 0 {
-			repeated = append(repeated, s)
+		mean := stats.Describe(byTask[0]).Estimate()
+		for _, values := range byTask[1:] {
+			mean = mean.Plus(stats.Describe(values).Estimate())
 		}
+		s.Shown = append(s.Shown, mean.Times(1/float64(len(byTask))))
+		means[i] = s.Shown[i].Mean
 	}
-	if len(repeated) == 0 {
-		return 0
-	}
-	slices.SortFunc(repeated, func(a, b *Standing) int {
-		return cmp.Or(cmp.Compare(m.Gain(b.Mean), m.Gain(a.Mean)), cmp.Compare(a.Spread, b.Spread))
-	})
-	repeated = repeated[:min(len(repeated), leading)]
-	slices.SortFunc(repeated, func(a, b *Standing) int { return cmp.Compare(a.Spread, b.Spread) })
-	return repeated[(len(repeated)-1)/2].Spread
-}
-
-// Distinct reports whether the first two standings differ by more than their
-// seeds explain, by a t-test at 95%.
-func (m Mode) Distinct(standings []*Standing) bool {
-	freedom := 0.0
-	for _, s := range standings {
-		if s.Finished() {
-			freedom += float64((s.Seeds - 1) * max(len(s.Tasks), 1))
-		}
-	}
-	winner, runnerUp := standings[0], standings[1]
-	if freedom == 0 || m.Gain(winner.Mean-runnerUp.Mean) <= 0 {
-		return false
-	}
-	t := (winner.Mean - runnerUp.Mean) / math.Hypot(winner.Doubt, runnerUp.Doubt)
-	return !math.IsNaN(t) && mathext.RegIncBeta(freedom/2, 0.5, freedom/(freedom+t*t)) < significance
+	var complete bool
+	s.Violation, complete = scoring.violation(means)
+	s.Feasible = complete && s.Violation <= 0
 }

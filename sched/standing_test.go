@@ -4,10 +4,12 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"sweeptui/sched/score"
 )
 
 func ended(id, config int, fate Fate, step, value float64) *Trial {
-	return &Trial{ID: id, Config: config, Fate: fate, Curve: Curve{Reports: 1, Last: Mark{step, value}}}
+	return &Trial{ID: id, Config: config, Fate: fate, Curve: score.Curve{Summary: score.Summary{Reports: 1}}, Last: Mark{step, value}}
 }
 
 func TestTrialsRankByFateThenReachThenLastValue(t *testing.T) {
@@ -31,7 +33,7 @@ func standingsOf(seeds ...[]float64) []*Standing {
 			trials = append(trials, ended(len(trials)+1, config, Finished, 1, value))
 		}
 	}
-	return Max.Standings(trials)
+	return Max.Rank(trials, Scoring{})
 }
 
 func TestConfigurationsRankByTheirMean(t *testing.T) {
@@ -47,11 +49,19 @@ func TestOneLuckyRunLosesToAMeanThatHeldUp(t *testing.T) {
 	}
 }
 
-func TestDistinct(t *testing.T) {
-	if Max.Distinct(standingsOf([]float64{10, 30, 50}, []float64{15, 25, 35})) {
-		t.Error("overlapping seeds were told apart")
-	}
-	if !Max.Distinct(standingsOf([]float64{49, 50, 51}, []float64{19, 20, 21})) {
-		t.Error("distant seeds were not told apart")
+func TestOnlyAGapBeyondTheNoiseIsClear(t *testing.T) {
+	for name, c := range map[string]struct {
+		seeds [][]float64
+		clear bool
+	}{
+		"overlapping seeds":              {[][]float64{{10, 30, 50}, {15, 25, 35}}, false},
+		"distant seeds":                  {[][]float64{{49, 50, 51}, {19, 20, 21}}, true},
+		"single runs":                    {[][]float64{{50}, {10}}, false},
+		"ties":                           {[][]float64{{50, 50}, {48, 48}}, false},
+		"leaders that lie close by luck": {[][]float64{{.9085, .9115}, {.9035, .9005}, {.875, .915}, {.912, .868}}, false},
+	} {
+		if standings := standingsOf(c.seeds...); standings[0].Clear != c.clear {
+			t.Errorf("%s: got %+v", name, standings[0])
+		}
 	}
 }

@@ -1,11 +1,10 @@
 package sched
 
 import (
-	"cmp"
 	"math"
-	"slices"
-	"sort"
+	"strconv"
 
+	"sweeptui/sched/score"
 	"sweeptui/sched/space"
 )
 
@@ -31,6 +30,8 @@ type Trial struct {
 	Fate  Fate
 	// Withdrawn says that a Stopped trial was not stopped for its scores.
 	Withdrawn bool
+	// Interrupted says that a Pending trial was cut off by the end of a run.
+	Interrupted bool
 	// Requested says that the user added the trial, and no search chose it.
 	Requested bool
 	// WaitsAt is the step at which a scheduler has the trial wait, or 0.
@@ -41,14 +42,41 @@ type Trial struct {
 	Group int
 	// Seconds is the time for which the trial has run.
 	Seconds float64
-	// Further holds the trial's gains on Scoring.Objectives as of its score, with
-	// NaN for one that it has not printed. The slice is never changed in place.
-	Further []float64
-	// Violation is 0 unless the trial's numbers break Scoring.Require, and grows
-	// with how far they do, as a share of each limit.
+
+	// Bracket is an index into Referee.Brackets.
+	Bracket int
+	// Exempt trials run to their end and enter no rung: they repeat a finalist.
+	// Spared trials enter rungs, but go on from all of them.
+	Exempt, Spared bool
+	// Baseline says that the trial runs the user's own values.
+	Baseline bool
+	// Solved says that it has reached metric.target under score.Reach, or has
+	// stopped because it had solved its task. Stated is what it said of its end.
+	Solved bool
+	Stated score.Ending
+
+	score.Curve
+	// Last is the step of the latest report, and the trial's score as of it.
+	Last Mark
+	// Entries are the scores that were entered at rungs.
+	Entries []Mark
+	entries []entry
+	// stage is the highest rung at or below the last step. It counts only if
+	// the sweep has rungs, which laddered says.
+	stage            float64
+	laddered, listed bool
+
+	// Shown holds the values of Scoring.Named that go with the score, and Further
+	// the gains on Scoring.Objectives. Both have NaN for a number that was not
+	// printed, and neither is ever changed in place.
+	Shown, Further []float64
+	// Violation is the greatest share by which a number is beyond its limit in
+	// Scoring.Require. It is below 0 if all are kept with room, and 0 while none is known.
 	Violation float64
-	Curve
 }
+
+// Mark is a value at a step.
+type Mark struct{ Step, Value float64 }
 
 // Scored reports whether the trial has a score that may win.
 func (t *Trial) Scored() bool {
@@ -63,68 +91,14 @@ func (t *Trial) Broke() bool {
 // Pruned reports whether a scheduler ended the trial early, with a score.
 func (t *Trial) Pruned() bool { return t.Fate == Stopped && !t.Withdrawn && t.Scored() }
 
-// Merit is what a trial is ranked by: the finished ones come first, then those
-// that got furthest, each by its score.
-type Merit struct{ reach, gain float64 }
-
-// Compare orders merits from best to worst.
-func (a Merit) Compare(b Merit) int {
-	if a.reach != b.reach {
-		return cmp.Compare(b.reach, a.reach)
-	}
-	return cmp.Compare(b.gain, a.gain)
+// Repeats reports whether two finished runs printed the very same values.
+func (t *Trial) Repeats(other *Trial) bool {
+	return t.Fate == Finished && other.Fate == Finished && t.Scored() && t.Digest == other.Digest
 }
 
-// Merit returns the merit of a trial by itself, which is least for one without
-// a score. Merits also knows which trials got about as far as each other.
-func (m Mode) Merit(t *Trial) Merit { return m.merit(t, nil) }
-
-// Compare orders trials from best to worst, and equal ones by number.
-func (m Mode) Compare(a, b *Trial) int {
-	return cmp.Or(m.Merit(a).Compare(m.Merit(b)), a.ID-b.ID)
-}
-
-// Merits returns the function that gives the merit of each of these trials.
-func (m Mode) Merits(trials []*Trial) func(*Trial) Merit {
-	stages := stagesOf(trials)
-	return func(t *Trial) Merit { return m.merit(t, stages) }
-}
-
-// merit counts progress in rungs, or without those in stages. Raw steps would
-// put a trial ahead for having overshot another by a few.
-func (m Mode) merit(t *Trial, stages []float64) Merit {
-	if !t.Scored() {
-		return Merit{reach: math.Inf(-1)}
-	}
-	merit := Merit{t.Last.Step, m.Gain(t.Last.Value)}
-	switch {
-	case t.Fate == Finished:
-		merit.reach = math.Inf(1)
-	case t.laddered:
-		merit.reach = t.stage
-	case len(stages) > 0:
-		above := sort.Search(len(stages), func(i int) bool { return stages[i] > t.Last.Step })
-		merit.reach = stages[max(above-1, 0)]
-	}
-	return merit
-}
-
-// stagesOf groups the last steps of the unfinished trials, and returns where
-// each group begins. Only a wide gap parts two groups, so that trials that got
-// about as far are never on different sides.
-func stagesOf(trials []*Trial) (stages []float64) {
-	const gap = 1.5
-	var steps []float64
-	for _, t := range trials {
-		if t.Scored() && t.Fate != Finished && !t.laddered {
-			steps = append(steps, t.Last.Step)
-		}
-	}
-	slices.Sort(steps)
-	for i, step := range steps {
-		if i == 0 || step > gap*steps[i-1] {
-			stages = append(stages, step)
-		}
-	}
-	return stages
+// MayTieByChance reports whether all that a trial has reported is one number of
+// few digits, such as an accuracy on a small test set.
+func (t *Trial) MayTieByChance() bool {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(t.First, 'g', 3, 64), 64) // it is a number
+	return t.Reports == 1 && rounded == t.First
 }

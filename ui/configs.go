@@ -98,7 +98,7 @@ func (c *scene) runs(width, height int) []string {
 		if s != nil && len(s.Tasks) > 0 && (i == 0 || t.Task != runs[i-1].Task) {
 			lines = append(lines, c.accent.Render(c.taskOf(t)+": mean "+text.Number(s.Tasks[t.Task])))
 		}
-		score, step := results.Judged(t)
+		score, step := results.Judged(c.Sweep, t)
 		margin, style := " ", c.plain
 		if t == c.selected {
 			margin, style, selectedLine = ">", c.chosen, len(lines)

@@ -22,7 +22,7 @@ func (c *scene) details(width int) (lines []string) {
 	t := c.selected
 	section("status", string(c.Status(t)), originOf(t), text.Clean(c.why(t)))
 	if t.Reports > 0 {
-		score, step := results.Judged(t)
+		score, step := results.Judged(c.Sweep, t)
 		section("score", fmt.Sprintf("%s at step %s, which is %s of %s", score, step, results.Meaning(c.Sweep), c.Metric))
 	}
 	section("task", c.taskOf(t))

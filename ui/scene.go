@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"sweeptui/runner/results"
@@ -41,7 +42,7 @@ type scene struct {
 func (c *scene) rank() {
 	c.standings = c.Standings()
 	if now := c.reached(); now != c.milestone {
-		c.milestone, c.doubts = now, results.Doubts(c.Sweep, c.standings)
+		c.milestone, c.doubts = now, strings.Join(results.Doubts(c.sweep, c.standings), " ")
 	}
 	c.ranks = make(map[int]int, len(c.standings))
 	for i, s := range c.standings {

@@ -39,7 +39,7 @@ func TestEachDoubtIsSpokenOnceWithItsRemedy(t *testing.T) {
 		"one task has a large scale": {"params = { x = [1, 2], env = [0, 1, 2] }\nsearch.across = ['env']", curve(1, func(t *state.Trial, x, _ float64) float64 {
 			return x * []float64{100, -1, -1}[t.Task]
 		}), `search.aggregate = "normalized"`},
-		"seeds overlap": {"params.x = [1, 2]\nsearch.repeats = 3", curve(1, func(t *state.Trial, x, _ float64) float64 { return x + 10*float64(t.Repeat) }), "search.repeats"},
+		"seeds overlap": {"params.x = [1, 2]\nsearch.repeats = 3", curve(1, func(t *state.Trial, x, _ float64) float64 { return x + 10*float64(t.Repeat) }), "sweeptui again 6 3"},
 		"one noisy run": {"params.x = [1, 2]", curve(12, func(_ *state.Trial, x, step float64) float64 { return x + math.Mod(step, 2) }), "lucky seed"},
 		"a rival was pruned on one task": {"params = { x = [1, 2], env = [0, 1] }\nsearch.across = ['env']\nscheduler.max_t = 9", curve(9, func(t *state.Trial, x, step float64) float64 {
 			return step * (10 + x*[]float64{2, -1}[t.Task])
@@ -93,7 +93,7 @@ func TestEachDoubtIsSpokenOnceWithItsRemedy(t *testing.T) {
 		}, "{checkpoint_dir}"},
 	} {
 		r := run(t, scenario(t, scored+c.file, c.script))
-		if doubts := results.DoubtList(r.Sweep, r.Standings()); len(doubts) != 1 || !strings.Contains(doubts[0], c.remedy) {
+		if doubts := results.Doubts(&state.View{Sweep: r.Sweep}, r.Standings()); len(doubts) != 1 || !strings.Contains(doubts[0], c.remedy) {
 			t.Errorf("%s: got %q, want one that names %s", name, doubts, c.remedy)
 		}
 	}
@@ -135,15 +135,15 @@ func TestTrialsMayEndAtDifferentStepsForGoodReason(t *testing.T) {
 	}
 }
 
-func TestWhatAnOptunaObjectiveReturnsIsNotSecondGuessed(t *testing.T) {
+func TestAScoreThatTheFileAsksForIsNotSecondGuessed(t *testing.T) {
 	t.Parallel()
 	folds := curve(4, func(_ *state.Trial, x, step float64) float64 {
 		return [][]float64{{5, 5, 5, 5}, {9, 2, 1, 4}}[int(x)][int(step)-1]
 	})
-	for adapter, suggests := range map[string]bool{"optuna": false, "ray": true} {
-		file := fmt.Sprintf("adapter = %q\nmetric = { name = 'value', mode = 'max', step = 'step', window = 1 }\nparams.x = [0, 1]", adapter)
+	for asked, suggests := range map[string]bool{", score = 'last'": false, "": true} {
+		file := fmt.Sprintf("metric = { name = 'value', mode = 'max', step = 'step', window = 1%s }\nparams.x = [0, 1]", asked)
 		if doubts := doubtsOf(run(t, scenario(t, file, folds))); strings.Contains(doubts, "metric.score") != suggests {
-			t.Errorf("%s: %q", adapter, doubts)
+			t.Errorf("%s: %q", file, doubts)
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (e *Engine) takeOnEdit() {
 		params[i].Varies = params[i].Varies || slices.ContainsFunc(e.sweep.Trials, differs)
 	}
 	file := e.plan.Sweep
-	e.record(&event.Amended{Source: string(file.Source), Changes: edit.Changes, Params: params, Metric: file.Metric.Name, Step: file.Metric.Step})
+	e.record(&event.Amended{Source: string(file.Source), Changes: edit.Changes, Params: params, Seeding: file.Seeding, Metric: file.Metric.Name, Step: file.Metric.Step})
 	if edit.Doubt != "" {
 		e.warn(edit.Doubt)
 	}
@@ -148,13 +148,10 @@ func Describe(file *spec.Sweep) []event.Param {
 
 // Opening returns the first event of a sweep, but for its ID and its paths.
 func Opening(file *spec.Sweep) *event.Opened {
-	opened := &event.Opened{Format: event.Format, Name: file.Name, Metric: file.Metric.Name, Step: file.Metric.Step, Rules: file.Rules,
+	opened := &event.Opened{Format: event.NewestFormat, Seeding: file.Seeding, Name: file.Name, Metric: file.Metric.Name, Step: file.Metric.Step, Rules: file.Rules,
 		Scoring: file.Search.Scoring, Schedule: file.Schedule, Params: Describe(file), Source: string(file.Source)}
 	if len(opened.Scoring.Across) > 0 {
 		opened.Tasks = file.Search.Tasks()
-	}
-	if opened.Scoring.Best || opened.Scoring.Share > 0 || opened.Tasks != nil || opened.Schedule.Traits().Waits {
-		opened.Format = event.NewestFormat
 	}
 	return opened
 }

@@ -73,6 +73,8 @@ type Engine struct {
 
 	// atWork is true from the TakeOver to the Finish.
 	atWork, settingUp bool
+	// reviewed is the planner's count of ends when the results were last looked over.
+	reviewed int
 	// sufficed, unless it is empty, is why the sweep needs no further trial.
 	sufficed string
 	// ending is set once nothing more may start.
@@ -109,7 +111,9 @@ func (e *Engine) Step(now time.Time, in Input) ([]event.Record, []Effect) {
 	if slept := e.clock.advance(now, e.sweep.Run.Throttle.Suspended); slept > 0 {
 		e.record(&event.Slept{Seconds: slept.Round(time.Millisecond).Seconds()})
 	}
+	rule := e.sweep.Referee.Rule
 	e.take(in)
+	e.announceRule(rule)
 	if e.atWork {
 		e.advance()
 	}
@@ -179,6 +183,7 @@ func (e *Engine) takeAnswer(a *attempt, in answer) {
 
 // advance starts whatever may start now, and finishes if nothing is left.
 func (e *Engine) advance() {
+	e.review()
 	// The scheduler has the first claim to each free slot.
 	for e.ending == nil && (e.schedule() || e.startNext()) {
 	}

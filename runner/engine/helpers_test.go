@@ -171,4 +171,6 @@ func asJSON(t *testing.T, sweep *state.Sweep) string {
 	return out.String()
 }
 
-func doubtsOf(r *sim.Result) string { return results.Doubts(r.Sweep, r.Standings()) }
+func doubtsOf(r *sim.Result) string {
+	return strings.Join(results.Doubts(&state.View{Sweep: r.Sweep}, r.Standings()), " ")
+}

@@ -68,8 +68,15 @@ func (r ruler) score(curve []sched.Mark, noisy bool) float64 {
 	for end, last := range curve {
 		sum, n := 0.0, 0.0
 		for i, m := range curve[:end+1] {
-			if share == 0 && i > end-window || share > 0 && (i == end || m.Step > last.Step*(1-share)+1e-9) {
+			if share == 0 && i > end-window {
 				sum, n = sum+m.Value, n+1
+			} else if share > 0 && (i == end || m.Step > last.Step*(1-share)+1e-9) {
+				// A report stands for the steps since the one before, and the first for as many as the second.
+				steps := 1.0
+				if len(curve) > 1 {
+					steps = curve[max(i, 1)].Step - curve[max(i, 1)-1].Step
+				}
+				sum, n = sum+steps*m.Value, n+steps
 			}
 		}
 		scores = append(scores, r.sign*sum/n)
@@ -78,6 +85,16 @@ func (r ruler) score(curve []sched.Mark, noisy bool) float64 {
 		return r.sign * slices.Max(scores)
 	}
 	return r.sign * scores[len(scores)-1]
+}
+
+// cutAt ends a curve at a step that its last report is well beyond.
+func (r ruler) cutAt(step float64, curve []sched.Mark) []sched.Mark {
+	last := len(curve) - 1
+	if r.window == 1 || last == 0 || curve[last].Step <= 1.05*step || curve[last-1].Step >= step {
+		return curve
+	}
+	from, to := curve[last-1], curve[last]
+	return append(curve[:last:last], sched.Mark{Step: step, Value: from.Value + (to.Value-from.Value)*(step-from.Step)/(to.Step-from.Step)})
 }
 
 // anyCurves returns learning curves on the same irregular steps. Their noise goes
@@ -138,20 +155,20 @@ func TestAllTrialsAreScoredByOneRuler(t *testing.T) {
 			upTo := func(step float64) []sched.Mark {
 				return curve[:1+slices.IndexFunc(curve, func(m sched.Mark) bool { return m.Step >= step })]
 			}
-			if want := ruler.score(upTo(trial.Last.Step), r.Referee.Noisy()); !near(trial.Last.Value, want, ruler.scale) {
+			if want := ruler.score(upTo(trial.Last.Step), r.Referee.Evidence.Noisy()); !near(trial.Last.Value, want, ruler.scale) {
 				t.Errorf("%vtrial %d scores %v, want %v", ruler, trial.ID, trial.Last.Value, want)
 			}
 			for _, entry := range trial.Entries {
 				// A report that is past two rungs enters the lower one with the next.
 				wanted := func(m sched.Mark) bool {
-					return m.Step >= entry.Step && near(entry.Value, ruler.score(upTo(m.Step), r.Referee.Noisy()), ruler.scale)
+					return m.Step >= entry.Step && near(entry.Value, ruler.score(ruler.cutAt(entry.Step, upTo(m.Step)), r.Referee.Evidence.Noisy()), ruler.scale)
 				}
-				if !slices.ContainsFunc(curve, wanted) || !slices.Contains(r.Referee.RungAt(&trial.Curve, entry.Step).Gains, ruler.sign*entry.Value) {
+				if !slices.ContainsFunc(curve, wanted) || !slices.Contains(r.Referee.RungAt(&trial.Trial, entry.Step).Gains, ruler.sign*entry.Value) {
 					t.Errorf("%vtrial %d stands at rung %v with %v", ruler, trial.ID, entry.Step, entry.Value)
 				}
 			}
 		}
-		if r.Referee.Smooths() && ruler.window == 0 && ruler.share == 0 {
+		if r.Referee.Rule.Smooth && ruler.window == 0 && ruler.share == 0 {
 			wantText(t, r.Journal, "earlier ones too")
 		}
 	})
@@ -199,7 +216,7 @@ func TestTheSameCurvesRankTheSameHoweverTheyRun(t *testing.T) {
 		ruler := anyRuler(rng)
 		curves := anyCurves(rng, ruler, 7)
 		first, second := run(t, playing(t, rng, ruler.String(), curves)), run(t, playing(t, rng, ruler.String(), curves))
-		if !slices.Equal(ranking(first), ranking(second)) || first.Referee.Noisy() != second.Referee.Noisy() || len(ranking(first)) != len(curves) {
+		if !slices.Equal(ranking(first), ranking(second)) || first.Referee.Evidence.Noisy() != second.Referee.Evidence.Noisy() || len(ranking(first)) != len(curves) {
 			t.Errorf("%vthe orders are %v and %v", ruler, ranking(first), ranking(second))
 		}
 	})
@@ -233,7 +250,7 @@ func TestNoBadRunDropsOutOfAMean(t *testing.T) {
 	forSeeds(t, 60, func(rng *rand.Rand) {
 		ruler, mishap, runs := anyRuler(rng), pick(rng, "poor", "fails", "diverges"), pick(rng, "repeats = 4", "across = ['fold']")
 		ruler.best = false
-		file := ruler.String() + "search." + runs + "\nparams.flaky = " + pick(rng, "[0, 1]", "[1, 0]") + "\n" +
+		file := "command = 'train {args} {seed}'\n" + ruler.String() + "search." + runs + "\nparams.flaky = " + pick(rng, "[0, 1]", "[1, 0]") + "\n" +
 			pick(rng, "", "scheduler = { max_t = 8, reduction_factor = 2 }\n", "scheduler = { type = 'promote', max_t = 8, reduction_factor = 2 }\n")
 		if strings.HasPrefix(runs, "across") {
 			file += "params.fold = [1, 2, 3, 4]"

@@ -98,6 +98,12 @@ func (p *planner) planned(file *spec.Sweep) int {
 
 func (p *planner) keyOf(point space.Point) string { return p.sweep.Tuned(point).Key() }
 
+// isBaseline leaves out a population's members, which all compete for their places.
+func (p *planner) isBaseline(point space.Point) bool {
+	return !p.sweep.Schedule.Traits().Forks && slices.ContainsFunc(append([]space.Point{p.settings.Baseline}, p.settings.MoreBaselines...),
+		func(baseline space.Point) bool { return baseline != nil && p.keyOf(baseline) == p.keyOf(point) })
+}
+
 func (p *planner) noteConfig(t *state.Trial) {
 	if t.Config == t.ID {
 		p.configs[p.keyOf(t.Point)] = t.ID
@@ -262,6 +268,7 @@ func (e *Engine) create(created *event.Created) *state.Trial {
 	id, file := len(e.sweep.Trials)+1, e.plan.Sweep
 	created.Trial, created.Config, created.Seed = id, id, file.Search.Seed+int64(id)
 	created.Params, created.Task = slices.Clone(created.Params), e.planner.settings.TaskOf(created.Params)
+	created.Baseline = created.Purpose == "" && e.planner.isBaseline(created.Params)
 	// Members of a population have histories of their own, whatever their parameters.
 	if !e.sweep.Schedule.Traits().Forks {
 		created.Config = cmp.Or(e.planner.configs[e.planner.keyOf(created.Params)], id)

@@ -48,6 +48,8 @@ func (e *Engine) enqueue(t *state.Trial) {
 	report := e.plan.Report
 	demand, err := e.plan.Sweep.Resources.Demand(t.Point)
 	switch {
+	case e.wouldOnlyRepeat(t):
+		e.endUnstarted(t, skippedRepeat)
 	case err != nil:
 		e.endUnstarted(t, event.Outcome{Status: event.StatusInfeasible, Detail: err.Error()})
 	case len(report.Site.Shortfalls(demand)) > 0:

@@ -3,15 +3,15 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"math"
+	"regexp"
 	"strings"
-	"time"
 	"unicode"
 
 	"sweeptui/runner/logs"
+	"sweeptui/runner/logs/vocab"
 	"sweeptui/runner/store/event"
 	"sweeptui/sched"
-	"sweeptui/sched/space"
+	"sweeptui/sched/score"
 	"sweeptui/text"
 )
 
@@ -22,6 +22,10 @@ func (e *Engine) read(a *attempt, b logs.Batch) {
 	}
 	if len(b.Reports) > 0 {
 		e.judgeAll(a, b)
+	}
+	e.sample(a, b.Samples, &b)
+	if b.Ending != "" && a.Attempt.Verdict == nil {
+		e.record(&event.StoppedEarly{Of: of(a.Trial), Because: b.Ending})
 	}
 	for _, notice := range b.Notices {
 		// Trials tend to give the same notice, with other numbers in it.
@@ -39,28 +43,39 @@ func (e *Engine) read(a *attempt, b logs.Batch) {
 }
 
 func (e *Engine) judgeAll(a *attempt, b logs.Batch) {
-	rescored, step := e.sweep.Referee.Rescored, e.plan.Sweep.Metric.Step
 	for _, report := range b.Reports {
-		// A segment's reports are counted on from those before it.
-		if step == "" || b.Stepless {
-			report.Step += a.Checkpoint
-		}
+		e.sample(a, report.Beside, &b)
+		report.Step = e.stepOf(a, report.Step, &b)
 		e.judge(a, report)
 	}
 	e.pace.note(&a.watchdog, len(b.Reports), e.clock.awake)
 	e.planner.note(a.Trial)
 	if b.Stepless && e.isNews("stepless") {
-		e.notice("trial %d reports no %q, so its reports are counted 1, 2, 3; check metric.step", a.ID, step)
-	}
-	if e.sweep.Referee.Rescored != rescored {
-		e.announceRescoring()
+		e.notice("trial %d reports no %q, so its reports are counted 1, 2, 3; check metric.step", a.ID, e.sweep.Step)
 	}
 }
 
+func (e *Engine) isTimed() bool { return e.sweep.Step == sched.Seconds }
+
+// stepOf turns a step as it was read into the trial's.
+func (e *Engine) stepOf(a *attempt, read float64, b *logs.Batch) float64 {
+	switch {
+	case e.isTimed():
+		return a.Runtime(e.now).Seconds()
+	case e.sweep.Step == "" || b.Stepless:
+		// A segment's reports are counted on from those before it.
+		return read + a.Checkpoint
+	}
+	return read
+}
+
 func (e *Engine) judge(a *attempt, report logs.Report) {
-	if a.Attempt.Verdict != nil {
+	if a.Attempt.Verdict != nil && !e.goesOnWithLastStep(a, report) {
 		e.takeLate(a, report)
 		return
+	}
+	if e.solves(report.Reached) && a.Stated != score.Solved {
+		e.record(&event.StoppedEarly{Of: of(a.Trial), Because: score.Solved})
 	}
 	if !report.Measured {
 		e.decide(a, event.Outcome{Status: event.StatusCompleted})
@@ -73,8 +88,8 @@ func (e *Engine) judge(a *attempt, report logs.Report) {
 		e.doubt(fmt.Sprintf("Trial %d went back to step %s, though its checkpoint was at step %s. A script must load from {checkpoint_dir}, and count its steps on from there.",
 			a.ID, text.Number(report.Step), text.Number(a.Checkpoint)))
 	}
-	decision := e.scheduler.Judge(&a.Trial.Trial, sched.Mark{Step: report.Step, Value: report.Value}, e.pauseOf(a))
-	if report.Reached != "" {
+	decision := e.scheduler.Judge(&a.Trial.Trial, score.Report{Step: report.Step, Value: report.Value, Seconds: a.Runtime(e.now).Seconds()}, e.pauseOf(a))
+	if report.Reached != "" || a.Attempt.Verdict != nil {
 		decision.Verdict, decision.Ruling = sched.Complete, nil
 	}
 	e.record(event.ReportOf(a.ID, decision))
@@ -84,16 +99,35 @@ func (e *Engine) judge(a *attempt, report logs.Report) {
 	switch {
 	case a.Attempt.Verdict != nil:
 		e.enforce(a)
+		a.finalStep = report.Step
 	case decision.Verdict == sched.Suspend:
 		e.suspendAtRung(a, decision.Ruling)
 	}
 }
 
+// goesOnWithLastStep reports whether a complete trial evaluates once more within
+// its last step, as it would have if it had run alone.
+func (e *Engine) goesOnWithLastStep(a *attempt, report logs.Report) bool {
+	return a.Attempt.Verdict.Status == event.StatusCompleted && a.Stated != score.Solved && !a.Attempt.ReportedAt.IsZero() &&
+		report.Measured && report.Step == a.finalStep
+}
+
+// solves reports whether a goal in [stop] is an achievement, and no mere length of training.
+func (e *Engine) solves(goal string) bool {
+	if goal == "" || goal == e.sweep.Step {
+		return false
+	}
+	_, isMeasure := vocab.Direction(goal)
+	return goal == e.sweep.Metric || isMeasure && vocab.StepRank(vocab.UsualWords(goal)) == 0 && !timeName.MatchString(vocab.Snake(goal))
+}
+
+var timeName = regexp.MustCompile(`(^|_)(time|seconds|elapsed)(_|$)`)
+
 // takeLate takes a report that comes after the verdict, and so counts for no score.
 func (e *Engine) takeLate(a *attempt, report logs.Report) {
 	// A complete trial that trains on is not saving its model.
 	if report.Step > a.finalStep {
-		e.stop(a, e.plan.Sweep.Limits.KillGrace)
+		e.cutShort(a, "it trained on")
 	}
 	if !report.Measured {
 		return
@@ -106,12 +140,22 @@ func (e *Engine) takeLate(a *attempt, report logs.Report) {
 	}
 }
 
-func (e *Engine) announceRescoring() {
-	if e.sweep.Referee.Smooths() && e.isNews("smoothed") {
+// announceRule says when the curves have changed how all trials are scored.
+func (e *Engine) announceRule(before score.Rule) {
+	rule := e.sweep.Referee.Rule
+	if rule == before || !e.isNews(fmt.Sprint(rule)) {
+		return
+	}
+	switch {
+	case rule.Race:
+		e.notice("trials stop once they have solved their task, so the one that takes the fewest steps wins; metric.score sets this")
+	case rule.Statistic == score.Best:
+		e.notice("the script stops by patience, so all trials, earlier ones too, are now scored by their best value; metric.score sets this")
+	case rule.Smooth:
 		e.notice("the curves are noisy, so all trials, earlier ones too, are now scored by their mean over the last %s%% of their steps; metric.window sets this",
-			text.Number(100*sched.AdaptiveShare))
-	} else if !e.sweep.Referee.Smooths() && e.isNews("unsmoothed") {
-		e.notice("the curves are smooth after all, so all trials are scored by their last value again; metric.window sets this")
+			text.Number(100*score.AdaptiveShare))
+	default:
+		e.notice("all trials are scored by their last value again, since further curves have changed the picture; metric.window sets this")
 	}
 }
 
@@ -125,33 +169,4 @@ func (e *Engine) refuseLog(a *attempt, err error) {
 	}
 	e.overrule(a, failure)
 	e.end(event.BrokeOff, fmt.Sprintf("trial %d prints more than one series under the metric's name, so no score could be trusted", a.ID))
-}
-
-// measure records the other numbers that a trial prints. They can be many, so
-// the longer it has run, the less often; the last ones always are.
-func (e *Engine) measure(a *attempt, b logs.Batch) {
-	const longestPause = 5 * time.Minute
-	if len(b.Numbers) > 0 {
-		a.numbers = b.Numbers
-	}
-	now := e.clock.awake
-	if a.numbers == nil || !b.Last && now < a.measureAt {
-		return
-	}
-	e.record(&event.Measured{Of: of(a.Trial), Numbers: pointOf(a.numbers)})
-	a.numbers, a.measureAt = nil, now+min((now-a.startedAt)/10, longestPause)
-}
-
-func pointOf(numbers []logs.Number) space.Point {
-	point := make(space.Point, len(numbers))
-	for i, n := range numbers {
-		point[i].Name = n.Name
-		switch {
-		case n.Value == math.Trunc(n.Value) && math.Abs(n.Value) < 1<<53:
-			point[i].Value = space.Int(int64(n.Value))
-		case !math.IsNaN(n.Value) && !math.IsInf(n.Value, 0):
-			point[i].Value = space.Float(n.Value)
-		}
-	}
-	return point
 }

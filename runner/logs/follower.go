@@ -1,8 +1,12 @@
 package logs
 
 import (
+	"math"
+	"slices"
 	"sync/atomic"
 	"time"
+
+	"sweeptui/sched/score"
 )
 
 // Source says where one attempt of a trial writes.
@@ -30,6 +34,10 @@ type Stream struct {
 // Batch is what a Follower has found since its last one.
 type Batch struct {
 	Reports []Report
+	// Samples are values of Query.Named that have come after the report of their step.
+	Samples []Sample
+	// Ending is why the script says that it has stopped. Only the last batch has one.
+	Ending score.Ending
 	// Numbers, if set, are the last values of all that the trial has printed.
 	Numbers []Number
 	// Stepless means that a step was asked for, but reports had to be counted.
@@ -44,9 +52,13 @@ type Batch struct {
 
 // Follower reads what one attempt writes, while it does.
 type Follower struct {
-	logs   *logs
-	series *series
-	ended  chan bool
+	logs       *logs
+	series     *series
+	ended      chan bool
+	streams    []Stream
+	companions []*companion
+	// step is that of the last report that was sent.
+	step float64
 	// watched are the streams that the alarm may watch.
 	watched []*output
 	// bell is nil unless the streams are so quiet that the alarm watches them.
@@ -73,7 +85,7 @@ const (
 // are there already.
 func NewFollower(q Query, source Source) *Follower {
 	l := openLogs(source, newReading(q))
-	return &Follower{logs: l, series: l.series[0], watched: l.outputs, ended: make(chan bool, 1)}
+	return &Follower{logs: l, series: l.series[0], watched: l.outputs, streams: slices.Clone(source.Streams), companions: newCompanions(q, source), ended: make(chan bool, 1)}
 }
 
 // End tells the follower to read what is left and send its last batch. Only
@@ -158,6 +170,9 @@ func (f *Follower) poll(send func(Batch), last bool) (found bool) {
 		const numbersEvery = 2 * time.Second
 		s, withNumbers := f.series, f.unsent && time.Since(f.numbered) > numbersEvery
 		if withNumbers || len(s.reports) > 0 || len(s.notices.fresh) > 0 || more && s.err != nil {
+			for _, c := range f.companions {
+				c.read(false)
+			}
 			send(f.batch(withNumbers))
 		}
 	})
@@ -168,7 +183,16 @@ func (f *Follower) finish(clean bool, send func(Batch)) {
 	f.numbered = time.Now()
 	f.poll(send, true)
 	f.logs.close(clean)
+	for _, c := range f.companions {
+		f.series.notices.fresh = append(f.series.notices.fresh, c.close(clean)...)
+	}
 	last := f.batch(true)
+	for _, c := range f.companions {
+		last.Samples = c.takeUpTo(math.Inf(1), last.Samples)
+	}
+	if clean && f.series.count > 1 {
+		last.Ending = statedEnding(f.streams)
+	}
 	last.Last = true
 	send(last)
 }
@@ -180,6 +204,17 @@ func (f *Follower) batch(withNumbers bool) Batch {
 		b.Reports = nil
 	}
 	s.reports, s.notices.fresh = nil, nil
+	for _, c := range f.companions {
+		if len(b.Reports) == 0 {
+			b.Samples = c.takeUpTo(f.step, b.Samples)
+		}
+		for i, report := range b.Reports {
+			b.Reports[i].Beside = c.takeUpTo(report.Step, c.takeUpTo(f.step, report.Beside))
+		}
+	}
+	if len(b.Reports) > 0 {
+		f.step = b.Reports[len(b.Reports)-1].Step
+	}
 	if withNumbers {
 		b.Numbers, f.numbered, f.unsent = f.logs.catalog.numbers.list(), time.Now(), false
 	}

@@ -27,6 +27,8 @@ type Query struct {
 	// Line, if set, is a text that a line must hold to give the metric.
 	Line  string
 	Goals []Goal
+	// Named are further numbers to follow, each as a curve of its own.
+	Named []string
 }
 
 // Goal is a value at which a trial is complete.
@@ -47,6 +49,8 @@ type Report struct {
 	Step, Value float64
 	// Reached names the goal that the trial has reached, if any.
 	Reached string
+	// Beside holds the new values of Query.Named, up to this step.
+	Beside []Sample
 }
 
 // Number is the last value of something that a trial printed.

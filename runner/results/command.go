@@ -11,7 +11,6 @@ import (
 	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/state"
 	"sweeptui/runner/workspace"
-	"sweeptui/sched"
 )
 
 // Command returns a trial's command, to be pasted into a shell in the working
@@ -51,14 +50,19 @@ func after(before, line string) string {
 func Again(v *state.View, t *state.Trial) string {
 	launch := t.Attempt.Launched
 	switch {
-	case launch == nil || v.Schedule.Type == sched.PBT:
+	case launch == nil || v.Schedule.Traits().Forks:
 		return ""
 	case launch.NeedsRunner:
-		return fmt.Sprintf("sweeptui rerun %s %d --seeds 1", command.Quote(folder.Short(v.Folder)), t.ID)
+		return fmt.Sprintf("sweeptui rerun %s %d --same-seed", command.Quote(folder.Short(v.Folder)), t.ID)
 	}
 	// Only the end of the path is replaced, since the sweep may have been moved.
 	number := filepath.Base(v.Folder.Trial(t.ID))
 	own, fresh, params := "/trials/"+number, "/again/"+number, "/"+filepath.Base(v.Folder.Params(t.ID))
+	// A command that passes no seed may leave the script to read it.
+	if !v.Seeding.Varies() {
+		launch = new(*launch)
+		launch.Env = append([]string{fmt.Sprint("SWEEPTUI_SEED=", t.Seed)}, launch.Env...)
+	}
 	original := pasteable(launch)
 	line := strings.NewReplacer(own+params, own+params, own, fresh).Replace(original)
 	if line == original {

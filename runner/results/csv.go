@@ -23,10 +23,10 @@ type header []string
 
 // add appends a name of the user's, with a prefix if it is taken.
 func (h *header) add(prefix, name string) {
-	for slices.Contains(*h, inert(name)) {
+	for slices.Contains(*h, Inert(name)) {
 		name = prefix + name
 	}
-	*h = append(*h, inert(name))
+	*h = append(*h, Inert(name))
 }
 
 // addParams appends a column for each parameter, and returns what gives a
@@ -67,22 +67,28 @@ func WriteCSV(out io.Writer, v *state.View) error {
 			}
 		}
 	}
+	for _, name := range v.Scoring.Named() {
+		h.add("shown.", "shown."+name)
+	}
 	return h.write(out, func(write func([]string)) {
 		for _, t := range v.Trials {
-			step, value := lastJudged(t)
+			step, value := lastJudged(v.Sweep, t)
 			exitCode := ""
 			if t.Attempt.ExitCode != nil {
 				exitCode = strconv.Itoa(*t.Attempt.ExitCode)
 			}
-			row := []string{strconv.Itoa(t.ID), string(v.Status(t)), number(value), number(step), strconv.FormatInt(t.Seed, 10), strconv.Itoa(t.Config),
-				strconv.Itoa(t.Attempt.Number), number(seconds(t, v.Sweep)), exitCode, string(t.Reason), inert(v.Why(t))}
+			row := []string{strconv.Itoa(t.ID), string(v.Status(t)), number(value), number(step), strconv.FormatInt(v.SeedOf(t), 10), strconv.Itoa(t.Config),
+				strconv.Itoa(t.Attempt.Number), number(seconds(t, v.Sweep)), exitCode, string(t.Reason), Inert(v.Why(t))}
 			row = slices.Concat(row, paramCells(t.Point), make([]string, len(column)))
 			for _, n := range t.Numbers {
 				if i := column[n.Name]; i > 0 {
 					row[i] = cell(n.Value)
 				}
 			}
-			write(row)
+			for _, value := range t.Shown {
+				row = append(row, number(value))
+			}
+			write(append(row, make([]string, len(h)-len(row))...))
 		}
 	})
 }
@@ -93,6 +99,13 @@ func WriteConfigurationsCSV(out io.Writer, v *state.View) error {
 	paramCells := h.addParams(slices.DeleteFunc(slices.Clone(v.Params), func(p event.Param) bool { return p.Across }))
 	for _, task := range v.Tasks {
 		h.add("task.", "mean on "+text.Point(task))
+	}
+	for _, name := range []string{"margin", "feasible", "front"} {
+		h.add("ranking.", name)
+	}
+	for _, name := range v.Scoring.Named() {
+		h.add("shown.", "shown."+name)
+		h.add("shown.", "shown."+name+".margin")
 	}
 	return h.write(out, func(write func([]string)) {
 		for i, s := range v.Standings() {
@@ -106,7 +119,12 @@ func WriteConfigurationsCSV(out io.Writer, v *state.View) error {
 			for _, mean := range s.Tasks {
 				row = append(row, number(mean))
 			}
-			write(append(row, make([]string, len(h)-len(row))...))
+			row = append(row, make([]string, len(v.Tasks)-len(s.Tasks))...)
+			row = append(row, number(s.Margin()), strconv.FormatBool(s.Feasible), strconv.FormatBool(s.OnFront))
+			for _, shown := range s.Shown {
+				row = append(row, number(shown.Mean), number(shown.Margin()))
+			}
+			write(row)
 		}
 	})
 }
@@ -116,11 +134,12 @@ func WriteConfigurationsCSV(out io.Writer, v *state.View) error {
 func WriteCurvesCSV(out io.Writer, v *state.View) error {
 	h := header{"trial", "configuration", "seed", "step", "value", "score"}
 	paramCells := h.addParams(v.Params)
+	h.add("trial.", "seconds")
 	return h.write(out, func(write func([]string)) {
 		for _, t := range v.Trials {
-			trial, params := []string{strconv.Itoa(t.ID), strconv.Itoa(t.Config), strconv.FormatInt(t.Seed, 10)}, paramCells(t.Point)
+			trial, params := []string{strconv.Itoa(t.ID), strconv.Itoa(t.Config), strconv.FormatInt(v.SeedOf(t), 10)}, paramCells(t.Point)
 			for i, score := range v.Scores(t) {
-				write(slices.Concat(trial, []string{number(score.Step), number(t.History[i].Value), number(score.Value)}, params))
+				write(slices.Concat(trial, []string{number(score.Step), number(t.History[i].Value), number(score.Value)}, params, []string{number(score.Seconds)}))
 			}
 		}
 	})
@@ -138,13 +157,13 @@ func cell(v space.Value) string {
 	case space.KindNull:
 		return ""
 	case space.KindText:
-		return inert(v.String())
+		return Inert(v.String())
 	}
 	return v.String()
 }
 
-// inert keeps a spreadsheet from taking a text for a formula.
-func inert(s string) string {
+// Inert keeps a spreadsheet from taking a text for a formula.
+func Inert(s string) string {
 	if strings.IndexAny(strings.TrimLeft(s, " \n"), "=+-@\t\r") == 0 {
 		return "'" + s
 	}

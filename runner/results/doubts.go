@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sweeptui/runner/spec/command"
+	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/state"
 	"sweeptui/sched"
 	"sweeptui/text"
@@ -13,10 +15,26 @@ import (
 
 // ranking is a sweep with its standings, of which there is at least one.
 type ranking struct {
-	*state.Sweep
+	*state.View
 	standings []*sched.Standing
 	winner    *sched.Standing
 	mode      sched.Mode
+}
+
+func rankingOf(v *state.View, standings []*sched.Standing) ranking {
+	return ranking{v, standings, standings[0], v.Rules.Mode}
+}
+
+// advice returns a command on this sweep, ready to paste.
+func (r ranking) advice(verb string, ids ...int) string {
+	line := "sweeptui " + verb
+	if r.Folder != "" {
+		line += " " + command.Quote(folder.Short(r.Folder))
+	}
+	for _, id := range ids {
+		line += fmt.Sprint(" ", id)
+	}
+	return `"` + line + `"`
 }
 
 // checks each give one doubt with its remedy, or "".
@@ -29,38 +47,16 @@ var checks = []func(ranking) string{
 
 // Doubts says why the ranking may mislead, and what would mend that. It is empty
 // for a sweep that gives no cause.
-func Doubts(sweep *state.Sweep, standings []*sched.Standing) string {
-	return strings.Join(DoubtList(sweep, standings), " ")
-}
-
-// DoubtList returns the same, one doubt at a time.
-func DoubtList(sweep *state.Sweep, standings []*sched.Standing) (doubts []string) {
-	if len(standings) > 0 {
-		r := ranking{sweep, standings, standings[0], sweep.Rules.Mode}
+func Doubts(v *state.View, standings []*sched.Standing) (doubts []string) {
+	if sched.Winner(standings) != nil {
+		r := rankingOf(v, standings)
 		for _, check := range checks {
 			if doubt := check(r); doubt != "" {
 				doubts = append(doubts, doubt)
 			}
 		}
 	}
-	return append(doubts, sweep.Doubts...)
-}
-
-// Assurance says what speaks for the winner, if anything does.
-func Assurance(sweep *state.Sweep, standings []*sched.Standing) string {
-	if len(standings) == 0 || !standings[0].Finished() {
-		return ""
-	}
-	switch winner := standings[0]; {
-	case winner.Seeds > 1 && winner.Doubt == 0:
-		return "Its runs were identical, so the seed makes no difference."
-	case len(standings) == 1 && winner.Seeds > 1:
-		low, high := winner.Interval()
-		return fmt.Sprintf("With 95%% confidence, its mean on fresh seeds lies between %s and %s.", text.Number(low), text.Number(high))
-	case len(standings) > 1 && standings[1].Finished() && winner.Doubt > 0 && sweep.Rules.Mode.Distinct(standings):
-		return fmt.Sprintf("The runner-up, %s, is clearly behind.", mention(standings[1]))
-	}
-	return ""
+	return append(doubts, v.Doubts...)
 }
 
 // mention names a configuration by its best trial, and by its own number if that is another.
@@ -73,6 +69,8 @@ func mention(s *sched.Standing) string {
 
 func (r ranking) unfinished() string {
 	switch {
+	case r.winner.Finished() && r.winner.Solved == 0 && r.winner.Unreached > 0:
+		return "No trial has reached metric.target: this one came nearest."
 	case r.winner.Finished():
 		return ""
 	case r.winner.Trials[0].Fate != sched.Finished:
@@ -82,33 +80,53 @@ func (r ranking) unfinished() string {
 }
 
 func (r ranking) allAlike() string {
-	if len(r.standings) == 1 || slices.ContainsFunc(r.standings, func(s *sched.Standing) bool { return !s.Ties(r.winner) }) {
+	if len(r.standings) == 1 || r.winner.Unreached > 0 || slices.ContainsFunc(r.standings, func(s *sched.Standing) bool { return !s.Ties(r.winner) }) {
 		return ""
 	}
 	return "All configurations have the same score, so the winner is only the first. Check that command passes the parameters to the script, and that metric.name is a number that they change."
 }
 
+// repeatsItself reports whether the script has shown that a second run does the same as the first.
+func (r ranking) repeatsItself() bool { return r.RunsAgree && !r.RunsDiffer }
+
+// luck tells if the winner may owe its place to its seeds.
 func (r ranking) luck() string {
-	if len(r.standings) == 1 || !r.winner.Finished() || r.allAlike() != "" {
+	if len(r.standings) == 1 || !r.winner.Finished() || r.winner.Clear || r.allAlike() != "" || r.repeatsItself() {
 		return ""
 	}
-	runnerUp, remedy := r.standings[1], ". To find out, run the leaders on more seeds: set search.confirm or search.repeats."
+	rivals := slices.DeleteFunc(slices.Clone(r.standings), func(s *sched.Standing) bool { return !s.Close })
+	runnerUp, measured := r.standings[1], r.mode.Noise(r.standings).Spread > 0
 	switch {
-	case r.Schedule.Type == sched.PBT:
-		remedy = "."
-	case r.Run.Finished == nil:
-		remedy = " so far."
-	}
-	switch {
-	case r.winner.Doubt == 0 && r.winner.Seeds == 1 && r.Referee.Noisy():
-		return "The winner rests on one noisy run, and may be a lucky seed" + remedy
-	case r.winner.Doubt > 0 && runnerUp.Finished() && !runnerUp.Unreliable && !r.mode.Distinct(r.standings):
-		if r.mode.Gain(runnerUp.Mean-r.winner.Mean) > 0 {
-			return fmt.Sprintf("The runner-up, %s, has a better mean from fewer seeds, but the gap may be chance%s", mention(runnerUp), remedy)
-		}
-		return fmt.Sprintf("The runner-up, %s, is so close that the gap may be chance%s", mention(runnerUp), remedy)
+	case len(rivals) > 0 && r.winner.Steps.Runs == 0 && r.mode.Gain(rivals[0].Mean-r.winner.Mean) > 0:
+		return fmt.Sprintf("A rival, %s, has a better mean from fewer seeds, but the gap may be chance%s", mention(rivals[0]), r.moreSeeds(rivals))
+	case len(rivals) > 0:
+		return fmt.Sprintf("A rival, %s, is so close that the gap may be chance%s", mention(rivals[0]), r.moreSeeds(rivals))
+	case r.winner.Seeds == 1 && (r.Seeding.Varies() || r.RunsDiffer || r.Referee.Evidence.Noisy()):
+		return "The winner rests on one run, and may be a lucky seed" + r.moreSeeds([]*sched.Standing{runnerUp})
+	case !measured && r.RunsDiffer && runnerUp.Finished():
+		return "The winner's runs differ but end in a tie, so it is not known how much seeds matter" + r.moreSeeds([]*sched.Standing{runnerUp})
 	}
 	return ""
+}
+
+// moreSeeds ends a sentence with the way to run the winner and its nearest rivals again.
+func (r ranking) moreSeeds(rivals []*sched.Standing) string {
+	switch {
+	case r.Schedule.Traits().Forks:
+		return "."
+	case r.Run.Finished == nil:
+		return " so far."
+	}
+	const mostRivals = 2
+	var ids []int
+	for _, s := range append([]*sched.Standing{r.winner}, rivals[:min(len(rivals), mostRivals)]...) {
+		for task := range s.Runs {
+			if i := slices.IndexFunc(s.Trials, func(t *sched.Trial) bool { return t.Task == task }); i >= 0 {
+				ids = append(ids, s.Trials[i].ID)
+			}
+		}
+	}
+	return fmt.Sprintf(". To find out, %s runs the leaders on one more seed.", r.advice("again", ids...))
 }
 
 // oddRuns tells of the winner's runs that did not simply finish.
@@ -118,11 +136,11 @@ func (r ranking) oddRuns() string {
 		doubts = append(doubts, "It also "+r.breakage(r.winner))
 	}
 	if r.winner.Pruned > 0 && r.winner.Finished() {
-		doubts = append(doubts, fmt.Sprintf("Its mean includes the early scores of %s; %s", text.Count(r.winner.Pruned, "pruned run"), spare(r.winner)))
+		doubts = append(doubts, fmt.Sprintf("Its mean includes the early scores of %s; %s", text.Count(r.winner.Pruned, "pruned run"), r.spare(r.winner)))
 	}
 	killed := slices.DeleteFunc(slices.Clone(r.winner.Trials), func(t *sched.Trial) bool { return !t.Withdrawn || !t.Scored() })
 	if len(killed) > 0 && r.winner.Finished() {
-		doubts = append(doubts, fmt.Sprintf("Its mean leaves out %s; sweeptui rerun gives one on fresh seeds.", text.Count(len(killed), "killed run")))
+		doubts = append(doubts, fmt.Sprintf("Its mean leaves out %s; %s gives one on fresh seeds.", text.Count(len(killed), "killed run"), r.advice("rerun")))
 	}
 	return strings.Join(doubts, " ")
 }
@@ -130,7 +148,7 @@ func (r ranking) oddRuns() string {
 // breakage says what a configuration's broken runs have cost it, and how to run
 // them again: a trial that diverged is complete, so resume --failed passes it over.
 func (r ranking) breakage(s *sched.Standing) string {
-	what, remedy := "diverged to NaN", fmt.Sprintf("sweeptui rerun %d shows whether that happens on fresh seeds", s.Trials[0].ID)
+	what, remedy := "diverged to NaN", r.advice("rerun", s.Trials[0].ID)+" shows whether that happens on fresh seeds"
 	if slices.ContainsFunc(s.Trials, func(t *sched.Trial) bool { return t.Fate == sched.Failed }) {
 		what, remedy = "failed or diverged", "after a fix, use resume --failed"
 	}
@@ -153,26 +171,26 @@ func (r ranking) badEnd() string {
 	return ""
 }
 
-func spare(s *sched.Standing) string {
-	command := "sweeptui spare"
+func (r ranking) spare(s *sched.Standing) string {
+	var pruned []int
 	for _, t := range s.Trials {
 		if t.Pruned() {
-			command += fmt.Sprint(" ", t.ID)
+			pruned = append(pruned, t.ID)
 		}
 	}
-	return fmt.Sprintf("%q runs the pruned to their end.", command)
+	return r.advice("spare", pruned...) + " runs the pruned to their end."
 }
 
 // handicappedRival tells of a configuration that loses only by its pruned or broken runs.
 func (r ranking) handicappedRival() string {
 	for _, s := range r.standings[1:] {
-		if s.Pruned+s.Broken == 0 || r.leadOf(s, sched.Finished) <= 0 {
+		if s.Pruned+s.Broken == 0 || !s.Feasible || r.leadOf(s, sched.Finished) <= 0 {
 			continue
 		}
 		if s.Broken > 0 {
 			return fmt.Sprintf("#%d did better where it finished, but %s", s.Trials[0].ID, r.breakage(s))
 		}
-		return fmt.Sprintf("#%d did better where it finished, but was pruned in %s; %s", s.Trials[0].ID, text.Count(s.Pruned, "run"), spare(s))
+		return fmt.Sprintf("#%d did better where it finished, but was pruned in %s; %s", s.Trials[0].ID, text.Count(s.Pruned, "run"), r.spare(s))
 	}
 	return ""
 }
@@ -188,8 +206,11 @@ func (r ranking) leadOf(s *sched.Standing, fate sched.Fate) (lead float64) {
 	return lead
 }
 
-// leadOver returns how far a score on a task is ahead of the winner's.
+// leadOver returns how far a score on a task is ahead of the winner's. None is in a race.
 func (r ranking) leadOver(score float64, task int) float64 {
+	if r.winner.Steps.Runs > 0 {
+		return 0
+	}
 	if len(r.Tasks) > 1 {
 		return r.mode.Gain(score - r.winner.Tasks[task])
 	}
@@ -203,8 +224,8 @@ func (r ranking) unfinishedRival() string {
 	}
 	for _, s := range r.standings[1:] {
 		// An early score on a noisy curve is mostly luck.
-		tooEarly := r.Referee.Noisy() && s.Trials[0].Last.Step < r.winner.Trials[0].Last.Step/2
-		if !s.Finished() && !tooEarly && r.leadOf(s, sched.Pending)+r.leadOf(s, sched.Finished) > 0 {
+		tooEarly := r.Referee.Evidence.Noisy() && s.Trials[0].Last.Step < r.winner.Trials[0].Last.Step/2
+		if !s.Finished() && s.Violation <= 0 && !tooEarly && r.leadOf(s, sched.Pending)+r.leadOf(s, sched.Finished) > 0 {
 			return fmt.Sprintf("#%d was ahead of the winner when it was cut off; resume lets it finish.", s.Trials[0].ID)
 		}
 	}
@@ -246,5 +267,5 @@ func (r ranking) mixedCode() string {
 	if own == "" || len(others) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The code was edited during the sweep: %s ran other code than the winner. With isolate = true, all trials run one frozen copy.", IDs(others))
+	return fmt.Sprintf("The code was edited during the sweep: %s ran other code than the winner.", IDs(others))
 }

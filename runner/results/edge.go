@@ -15,7 +15,7 @@ import (
 // edgeOfRange tells of ranges whose end the winner lies at, where scores improve
 // toward that end. A parameter that does not matter can lie anywhere.
 func (r ranking) edgeOfRange() string {
-	if !r.winner.Finished() || r.Schedule.Type == sched.PBT {
+	if !r.winner.Finished() || r.Schedule.Traits().Forks {
 		return ""
 	}
 	var edges []string

@@ -3,13 +3,11 @@ package results
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strings"
 
-	"sweeptui/runner/spec"
 	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/text"
 )
 
@@ -17,12 +15,16 @@ import (
 func (r ranking) earlyEnd() string {
 	for _, run := range r.winner.Trials {
 		t := r.Trial(run.ID)
-		if usual, short := r.fallsShort(t); short && !wasSilent(t) {
+		if usual, short := r.fallsShort(t); short && !wasSilent(t) && !r.stopsOnPurpose(t) {
 			return fmt.Sprintf("#%d ended at step %s, though the others ran to about step %s. Unless it stopped early on purpose, it has crashed and still exited with 0; see its log.",
 				t.ID, text.Number(t.Last.Step), text.Number(usual))
 		}
 	}
 	return ""
+}
+
+func (r ranking) stopsOnPurpose(t *state.Trial) bool {
+	return t.Stated != "" || t.Solved || r.Scoring.Statistic == "" && r.Referee.Rule.Statistic == score.Best
 }
 
 // earlySilence tells of trials that were cut off, and did not train on when they were started again.
@@ -52,7 +54,7 @@ func (r ranking) fallsShort(t *state.Trial) (usual float64, short bool) {
 		return 0, false
 	}
 	var ends []float64
-	lengths := r.lengthParams()
+	lengths := r.LengthParams()
 	for _, other := range r.Trials {
 		if other != t && other.Fate == sched.Finished && other.Task == t.Task && slices.Equal(other.Point.Only(lengths), t.Point.Only(lengths)) {
 			ends = append(ends, other.Last.Step)
@@ -67,20 +69,6 @@ func (r ranking) fallsShort(t *state.Trial) (usual float64, short bool) {
 	}
 	const share, spreads = 0.9, 3
 	return usual, t.Last.Step < share*usual-spreads*median(ends)
-}
-
-// stepCount matches the parameters that change how many steps the same training has.
-var stepCount = regexp.MustCompile(`(?i)batch|estimators|boost_round`)
-
-// lengthParams names the parameters that decide at which step a trial ends.
-func (r ranking) lengthParams() (names []string) {
-	countsEpochs := strings.Contains(strings.ToLower(r.Step), "epoch")
-	for _, name := range r.Varying() {
-		if spec.LengthUnit(name) != "" || !countsEpochs && stepCount.MatchString(name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func median(xs []float64) float64 { return slices.Sorted(slices.Values(xs))[len(xs)/2] }

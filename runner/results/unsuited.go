@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"sweeptui/runner/spec"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/text"
 )
 
@@ -17,15 +17,18 @@ const luck = 6
 
 // peakElsewhere tells if metric.score = "best" would name another winner.
 func (r ranking) peakElsewhere() string {
-	if r.Scoring.Best || !r.winner.Finished() {
+	// A user who has written metric.score has chosen already.
+	rule := r.Referee.Rule
+	if r.Scoring.Statistic != "" || rule.Statistic == score.Best || rule.Race || !r.winner.Finished() {
 		return ""
 	}
+	rule.Statistic = score.Best
 	var peaks []*sched.Trial
 	turnsBack := false
 	for _, t := range r.Judged() {
 		if t.Fate == sched.Finished || t.Fate == sched.Failed {
 			peak := *t
-			peak.Last.Value = r.Referee.Pick(t.Peak())
+			peak.Last.Value = rule.Of(t.Candidates)
 			peaks, turnsBack = append(peaks, &peak), turnsBack || peak.Last.Value != t.Last.Value
 		}
 	}
@@ -38,8 +41,7 @@ func (r ranking) peakElsewhere() string {
 		return ""
 	}
 	rival := r.Trial(byPeak[0].Trials[0].ID)
-	// An Optuna objective returns its own score, and its reports may be folds.
-	if r.Referee.Pick(rival.Peak()) == rival.Last.Value || spec.AdapterOf(r.Source) == spec.Optuna {
+	if rule.Of(rival.Candidates) == rival.Last.Value {
 		return ""
 	}
 	return fmt.Sprintf(`#%d was better at its best, %s, and then got worse. If the script keeps its best epoch, set metric.score = "best".`,
@@ -55,7 +57,7 @@ func (r ranking) slowStarters() string {
 	}
 	misleading := 0.0
 	for _, entry := range best.Entries {
-		rung := r.Referee.RungAt(&best.Curve, entry.Step)
+		rung := r.Referee.RungAt(best, entry.Step)
 		if rung == nil || rung.WentOn == rung.Reached {
 			continue
 		}
@@ -63,7 +65,7 @@ func (r ranking) slowStarters() string {
 		// Noise alone can put the winner low at a rung, so then it takes more trials to tell.
 		const enoughPairs = 10
 		winnerLagged := 2*(rung.Rank(r.mode.Gain(entry.Value))-1) >= rung.Reached
-		if pairs > 0 && agreement <= 0 && (pairs >= enoughPairs || winnerLagged && !r.Referee.Noisy()) {
+		if pairs > 0 && agreement <= 0 && (pairs >= enoughPairs || winnerLagged && !r.Referee.Evidence.Noisy()) {
 			misleading = max(misleading, entry.Step)
 		}
 	}
@@ -79,14 +81,14 @@ func (r ranking) slowStarters() string {
 // and was better there than the winner.
 func (r ranking) prunedTooSoon() string {
 	best := r.winner.Trials[0]
-	if !r.winner.Finished() || r.slowStarters() != "" {
+	if !r.winner.Finished() || r.slowStarters() != "" || ScoreName(r.Sweep) != r.Metric {
 		return ""
 	}
 	for _, t := range r.Trials {
 		late := t.Unjudged
 		if late != nil && t.Config != best.Config && late.Step >= best.Last.Step && r.leadOver(float64(late.Value), t.Task) > luck*best.Jitter() {
-			return fmt.Sprintf(`#%d was pruned, but had already reached %s at step %s, which beats the winner. "sweeptui spare %[1]d" runs it again; a later scheduler.grace_period lets slow starters through.`,
-				t.ID, text.Number(float64(late.Value)), text.Number(late.Step))
+			return fmt.Sprintf(`#%d was pruned, but had already reached %s at step %s, which beats the winner. %s runs it again; a later scheduler.grace_period lets slow starters through.`,
+				t.ID, text.Number(float64(late.Value)), text.Number(late.Step), r.advice("spare", t.ID))
 		}
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 	"sweeptui/resources"
 	"sweeptui/runner/spec/command"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/sched/search"
 )
 
@@ -77,7 +78,7 @@ func (l *loader) metricKeys() []key {
 		{name: "mode", form: oneOf(&l.Rules.Mode, sched.Max, sched.Min), unset: "guessed, with a warning", edit: ChangesRanking, doc: "Whether more or less is better."},
 		{name: "step", form: someText(&m.Step), unset: "reports are counted", edit: ChangesReading,
 			doc: "The number that measures progress, or `\"@seconds\"` for the trial's running time. Rungs and `max_t` are in its units."},
-		{name: "score", form: oneOf(&s.Statistic, sched.Last, sched.Best, sched.Area, sched.Reach, sched.Rate), unset: "the value that the script ends with", edit: ChangesRanking,
+		{name: "score", form: oneOf(&s.Statistic, score.Last, score.Best, score.Mean, score.Reach, score.Rate), unset: "the value that the script ends with", edit: ChangesRanking,
 			doc: "Judges a curve by its last value, its best, its mean over the steps, the step at which it reaches `target`, or its steps a second."},
 		{name: "window", form: custom(l.readWindow, "integer", "string"), unset: "adapts to the noise", edit: ChangesRanking,
 			doc: "Judges by the mean of the last n values, or of a share of the steps so far, such as `\"10%\"`."},

@@ -78,6 +78,7 @@ func load(file string, source []byte, base string) (*loader, error) {
 	l.readScheduler()
 	l.readStop()
 	l.Limits.HasFinish = l.at("limits.finish") != nil
+	l.turnModeToScore()
 	l.readResources()
 	l.readCommands()
 	l.readEnv()
@@ -85,6 +86,7 @@ func load(file string, source []byte, base string) (*loader, error) {
 	l.checkDevices()
 	l.checkSegments()
 	l.checkLength()
+	l.readSeeding()
 	l.warnOfLiteralPlaceholders()
 	l.warnOfEscapes()
 	l.warnOfLineEnds()

@@ -11,6 +11,7 @@ import (
 	"sweeptui/runner/logs/vocab"
 	"sweeptui/runner/spec/command"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/sched/space"
 )
 
@@ -43,12 +44,11 @@ func (l *loader) readMetric() {
 	}
 	if l.Rules.Mode == "" {
 		l.Rules.Mode = vocab.LikelyMode(l.Metric.Name)
-		if scoring.Statistic != sched.Reach && scoring.Statistic != sched.Rate {
+		if scoring.Statistic != score.Reach && scoring.Statistic != score.Rate {
 			section.warn(`[metric] has no mode; taking mode = %q from its name`, l.Rules.Mode)
 		}
 	}
-	scoring.Best = scoring.Statistic == sched.Best
-	if scoring.Statistic == sched.Reach && l.at("metric.target") == nil {
+	if scoring.Statistic == score.Reach && l.at("metric.target") == nil {
 		l.at("metric.score").fail(`score = "reach" needs the value to reach; add target = ...`)
 	}
 	if n := l.at("metric.from"); n != nil {
@@ -109,4 +109,15 @@ func (l *loader) readGoal(n *node, field string) {
 	if asha := l.Rules.ASHA; asha != nil && len(asha.Steps()) > 0 && field == l.Metric.Step && value <= asha.GracePeriod {
 		n.warn("ASHA can never prune: trials stop at step %v, and grace_period is %v; lower grace_period", value, asha.GracePeriod)
 	}
+}
+
+// turnModeToScore makes the sweep's mode that of its score, where that is no value of the metric.
+func (l *loader) turnModeToScore() {
+	switch s := &l.Search.Scoring; s.Statistic {
+	case score.Reach:
+		s.TargetFalls, l.Rules.Mode = l.Rules.Mode == sched.Min, sched.Min
+	case score.Rate:
+		l.Rules.Mode = sched.Max
+	}
+	l.Search.Mode = l.Rules.Mode
 }

@@ -8,6 +8,7 @@ import (
 
 	"sweeptui/runner/logs/vocab"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 )
 
 var requirement = regexp.MustCompile(`^([^<>=]+?)\s*([<>]=?)\s*(\S+)$`)
@@ -54,7 +55,7 @@ func (l *loader) readObjectives() {
 // judgesSpeed reports whether a trial's running time bears on its rank.
 func (s *Sweep) judgesSpeed() bool {
 	scoring := s.Search.Scoring
-	return scoring.Statistic == sched.Rate || s.Metric.Step == sched.Seconds ||
+	return scoring.Statistic == score.Rate || s.Metric.Step == sched.Seconds ||
 		slices.ContainsFunc(scoring.Objectives, func(o sched.Objective) bool { return o.Name == sched.Seconds }) ||
 		slices.ContainsFunc(scoring.Require, func(r sched.Requirement) bool { return r.Name == sched.Seconds })
 }

@@ -9,6 +9,7 @@ import (
 
 	"sweeptui/runner/spec/command"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"
 )
@@ -24,7 +25,7 @@ func mustParse(t *testing.T, source string) *Sweep {
 
 // explore runs a search on its own, and returns the points that it tried and
 // why it ended.
-func explore(s *Sweep, trials int, score func(space.Point) float64) ([]space.Point, error) {
+func explore(s *Sweep, trials int, objective func(space.Point) float64) ([]space.Point, error) {
 	settings := s.Search
 	settings.Allowed, settings.Confirm = s.Satisfies, 0
 	study := search.New(settings)
@@ -36,7 +37,7 @@ func explore(s *Sweep, trials int, score func(space.Point) float64) ([]space.Poi
 		}
 		points = append(points, proposal.Point)
 		study.Tell(sched.Trial{ID: id, Config: id, Point: proposal.Point, Fate: sched.Finished,
-			Curve: sched.Curve{Reports: 1, Last: sched.Mark{Step: 1, Value: score(proposal.Point)}}})
+			Curve: score.Curve{Summary: score.Summary{Reports: 1}}, Last: sched.Mark{Step: 1, Value: objective(proposal.Point)}})
 	}
 	return points, nil
 }

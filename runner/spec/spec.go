@@ -48,6 +48,7 @@ type Sweep struct {
 	LearnFrom []string
 	// FirstRepeat is what {repeat} stands for in a configuration's first run.
 	FirstRepeat int
+	Seeding     sched.Seeding
 	Paths       space.Paths
 	constraints []space.Rule
 

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math"
 	"slices"
 
 	"sweeptui/sched"
@@ -25,8 +24,37 @@ func (s *Study) confirms() bool {
 	return s.ledger.reruns < RunsEach*s.Confirm
 }
 
+// owesSecondSeed reports whether the next trial is the last chance to run the
+// leader again. One run is never believed, however smooth its curve.
+func (s *Study) owesSecondSeed(b Budget) bool {
+	if s.Confirm != Adaptive || s.Algorithm == Grid || s.Repeats > 1 || len(s.configs) < 2 || s.ledger.seedsAgree && !s.ledger.seedsDiffer {
+		return false
+	}
+	const lastRuns = 2.5
+	return b.Trials == 1 || b.Run > 0 && b.Spent+lastRuns*b.Run > 1 && s.ledger.reruns == 0
+}
+
+// secondSeed waits for the last trials, since any of them may take the lead.
+func (s *Study) secondSeed(b Budget) (Proposal, error) {
+	if b.Trials == 1 && len(s.pending)+len(s.waiting) > 0 {
+		return Proposal{}, ErrWait
+	}
+	finalists := s.finalists()
+	if len(finalists) == 0 || b.Spent+b.Run > 1 {
+		return Proposal{}, ErrExhausted
+	}
+	next := finalists[0]
+	if next.Seeds > 1 {
+		next = leastRun(s.contenders(finalists))
+	}
+	return Proposal{Point: next.Trials[0].Point, Confirms: true}, nil
+}
+
 // confirmationIsDue reports whether what is left of the budget is for re-runs.
 func (s *Study) confirmationIsDue(b Budget) bool {
+	if s.owesSecondSeed(b) {
+		return true
+	}
 	if !s.confirms() {
 		return false
 	}
@@ -52,6 +80,9 @@ func (s *Study) confirmationIsDue(b Budget) bool {
 // confirm picks a finalist to run again. It returns ErrExhausted where a new
 // configuration is the better use of the trial.
 func (s *Study) confirm(b Budget) (Proposal, error) {
+	if s.owesSecondSeed(b) {
+		return s.secondSeed(b)
+	}
 	finalists := s.finalists()
 	probing := s.ledger.reruns > 0 && !s.ledger.seedsDiffer && s.isRerunning()
 	switch {
@@ -63,7 +94,7 @@ func (s *Study) confirm(b Budget) (Proposal, error) {
 	}
 	if s.Confirm == Adaptive || len(leastRun(finalists).Trials) > s.Repeats {
 		finalists = s.contenders(finalists)
-		if len(finalists) == 1 && finalists[0].Doubt > 0 {
+		if len(finalists) == 1 && finalists[0].Seeds > 1 {
 			return Proposal{}, ErrExhausted
 		}
 	}
@@ -78,14 +109,14 @@ func (s *Study) finalists() []*sched.Standing {
 	var trials []*sched.Trial
 	listed := map[*config]bool{}
 	for _, leader := range s.ledger.leaders {
-		if !listed[leader.config] && leader.Fate == sched.Finished && s.Allowed(leader.Point) {
+		if !listed[leader.config] && leader.Fate == sched.Finished && leader.Violation <= 0 && s.Allowed(leader.Point) {
 			listed[leader.config] = true
 			for _, t := range leader.config.trials {
 				trials = append(trials, &t.Trial)
 			}
 		}
 	}
-	finalists := s.Mode.Standings(trials)
+	finalists := s.Mode.Rank(trials, sched.Scoring{Statistic: s.Scoring.Statistic})
 	if s.Confirm != Adaptive {
 		return finalists[:min(len(finalists), s.Confirm)]
 	}
@@ -97,10 +128,10 @@ func (s *Study) finalists() []*sched.Standing {
 // and widens as re-runs mount up.
 func (s *Study) contenders(finalists []*sched.Standing) []*sched.Standing {
 	const standardErrors = 2
-	leader, field := finalists[0], 3+s.ledger.reruns/10
+	leader, noise, field := finalists[0], s.Mode.Noise(finalists), 3+s.ledger.reruns/10
 	return slices.DeleteFunc(finalists[:min(len(finalists), field)], func(f *sched.Standing) bool {
 		// Until a re-run ends, there is no telling how much seeds matter.
-		return leader.Doubt > 0 && leader.Estimate-f.Estimate > standardErrors*math.Hypot(leader.Doubt, f.Doubt)
+		return noise.Spread > 0 && s.Mode.Beats(leader, f, standardErrors, noise)
 	})
 }
 

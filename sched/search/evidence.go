@@ -37,12 +37,12 @@ func (l *ledger) count(t *trial, sign int) {
 }
 
 func (l *ledger) compare(t *trial) {
-	const enough = 8
+	const enough, enoughTies = 8, 3
 	for _, other := range t.config.trials[:min(len(t.config.trials), enough)] {
 		switch {
 		case other == t || !other.Scored() || !t.Scored():
 		case other.Fate == sched.Finished && t.Fate == sched.Finished:
-			l.seedsAgree = l.seedsAgree || other.Digest == t.Digest
+			l.seedsAgree = l.seedsAgree || other.Digest == t.Digest && (!t.MayTieByChance() || l.reruns >= enoughTies)
 			l.seedsDiffer = l.seedsDiffer || other.Digest != t.Digest
 		case other.First < t.First || other.First > t.First:
 			l.seedsDiffer = true

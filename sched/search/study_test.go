@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/sched/space"
 )
 
@@ -45,8 +46,8 @@ func settings(a Algorithm, s space.Space) Settings {
 }
 
 // sweep runs trials one at a time, until there are n. A score of -Inf is a failure.
-func sweep(s *Study, trials []sched.Trial, n int, score func(p space.Point, id int) float64) []sched.Trial {
-	referee := sched.NewReferee(sched.Rules{Mode: s.Mode, Window: 1})
+func sweep(s *Study, trials []sched.Trial, n int, objective func(p space.Point, id int) float64) []sched.Trial {
+	referee := sched.NewReferee(sched.Rules{Mode: s.Mode, Window: 1}, sched.Scoring{}, sched.Schedule{})
 	configs := map[string]int{}
 	for _, t := range trials {
 		configs[t.Point.Key()] = t.Config
@@ -56,13 +57,13 @@ func sweep(s *Study, trials []sched.Trial, n int, score func(p space.Point, id i
 		if err != nil {
 			break
 		}
-		t := sched.Trial{ID: len(trials) + 1, Point: p.Point, Fate: sched.Finished, Curve: sched.Curve{Exempt: p.Confirms}}
+		t := sched.Trial{ID: len(trials) + 1, Point: p.Point, Fate: sched.Finished, Exempt: p.Confirms}
 		t.Config = cmp.Or(configs[p.Point.Key()], t.ID)
 		configs[p.Point.Key()] = t.Config
-		if value := score(p.Point, t.ID); math.IsInf(value, -1) {
+		if value := objective(p.Point, t.ID); math.IsInf(value, -1) {
 			t.Fate = sched.Failed
 		} else {
-			referee.Record(&t.Curve, referee.Judge(&t.Curve, 1, value))
+			referee.Record(&t, referee.Judge(&t, score.Report{Step: 1, Value: value}))
 		}
 		s.Tell(t)
 		trials = append(trials, t)
@@ -136,14 +137,14 @@ func TestModelsKeepToStepsAndConstraintsAndAvoidFailures(t *testing.T) {
 func TestModelsDoNotTakeAnEarlyValueForAFinalOne(t *testing.T) {
 	// The metric falls with time, so a pruned trial's last value beats any final one.
 	for _, a := range models {
-		s, referee := New(settings(a, mixed[:1])), sched.NewReferee(sched.Rules{Mode: sched.Max, Window: 1, ASHA: sched.DefaultASHA(8)})
+		s, referee := New(settings(a, mixed[:1])), sched.NewReferee(sched.Rules{Mode: sched.Max, Window: 1, ASHA: sched.DefaultASHA(8)}, sched.Scoring{}, sched.Schedule{})
 		near := 0
 		for id := 1; id <= 40; id++ {
 			p, _ := s.Ask(Budget{})
 			trial, miss := sched.Trial{ID: id, Config: id, Point: p.Point}, math.Abs(number(p.Point, 0)-0.3)
 			for step := 1.0; trial.Fate == sched.Pending; step++ {
-				d := referee.Judge(&trial.Curve, step, -miss-step)
-				referee.Record(&trial.Curve, d)
+				d := referee.Judge(&trial, score.Report{Step: step, Value: -miss - step})
+				referee.Record(&trial, d)
 				trial.Fate = map[sched.Verdict]sched.Fate{sched.Prune: sched.Stopped, sched.Complete: sched.Finished}[d.Verdict]
 			}
 			if s.Tell(trial); id > 20 && miss < 0.15 {
@@ -226,10 +227,10 @@ func TestRerunsGoWhereTheyCanChangeTheAnswer(t *testing.T) {
 		reruns   bool
 	}{"a close runner-up runs again": {9.9, true}, "a distant one does not": {5, false}} {
 		s, rng := New(settings(Random, mixed)), rand.New(rand.NewPCG(1, 1))
-		finish := func(point space.Point, config int, score float64) {
+		finish := func(point space.Point, config int, gain float64) {
 			id := len(s.trials) + 1
 			s.Tell(sched.Trial{ID: id, Config: config, Point: point, Fate: sched.Finished,
-				Curve: sched.Curve{Exempt: id != config, Reports: 1, Digest: uint64(id), Last: sched.Mark{Step: 1, Value: s.Mode.Gain(score)}}})
+				Exempt: id != config, Curve: score.Curve{Summary: score.Summary{Reports: 1, Digest: uint64(id)}}, Last: sched.Mark{Step: 1, Value: s.Mode.Gain(gain)}})
 		}
 		s.Confirm = Adaptive
 		for i, score := range []float64{10, c.runnerUp, 0, 0, 0, 0, 0, 0} {

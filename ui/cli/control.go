@@ -131,7 +131,7 @@ func watchOnScreen(view *state.View) error {
 		return failed(err)
 	}
 	if !view.Running || view.Run.Finished != nil {
-		plain.SummaryWithin(os.Stdout, view, closingRows, widthOf(os.Stdout))
+		plain.Summary(os.Stdout, view, closingRows, widthOf(os.Stdout))
 	}
 	if !view.Running && view.Run.Finished == nil {
 		warn(text.LastLines(f.File(runnerLog), 0, 5)...)

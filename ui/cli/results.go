@@ -50,7 +50,7 @@ func resultsCommand() *cobra.Command {
 		case configurations:
 			plain.Configurations(out, view, widthOf(os.Stdout))
 		case !best:
-			plain.SummaryWithin(out, view, len(view.Trials), widthOf(os.Stdout))
+			plain.Summary(out, view, len(view.Trials), widthOf(os.Stdout))
 		case view.Best() == nil:
 			err = errors.New("no trial has a result, so none is the best")
 		default:

@@ -233,10 +233,10 @@ func (d display) runHeadless(plan *runner.Plan, view *state.View) error {
 	signal.Reset(syscall.SIGINT, syscall.SIGTERM)
 	view = asRecorded(view, last)
 	if d.json {
-		plain.SummaryWithin(os.Stderr, view, closingRows, widthOf(os.Stderr))
+		plain.Summary(os.Stderr, view, closingRows, widthOf(os.Stderr))
 	} else {
 		fmt.Println()
-		plain.SummaryWithin(os.Stdout, view, closingRows, widthOf(os.Stdout))
+		plain.Summary(os.Stdout, view, closingRows, widthOf(os.Stdout))
 	}
 	plain.NextSteps(os.Stderr, view)
 	return exitError{last.ExitCode, err}

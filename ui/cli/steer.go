@@ -20,7 +20,7 @@ import (
 )
 
 func init() {
-	register(groupSteer, addCommand, spareCommand, extendCommand, applyCommand, suspendCommand, continueCommand)
+	register(groupSteer, addCommand, againCommand, spareCommand, extendCommand, applyCommand, suspendCommand, continueCommand)
 }
 
 func addCommand() *cobra.Command {
@@ -35,6 +35,18 @@ func addCommand() *cobra.Command {
 			dir, args = args[0], args[1:]
 		}
 		return dir, control.Request{Action: control.Add, Params: args}, nil
+	})
+}
+
+func againCommand() *cobra.Command {
+	return steeringCommand(&cobra.Command{
+		Use:     "again [DIR] ID...",
+		Short:   "Run trials' configurations once more, on fresh seeds",
+		Example: "  sweeptui again 7 12",
+		Args:    takes(1, math.MaxInt),
+	}, func(cmd *cobra.Command, args []string) (string, control.Request, error) {
+		dir, ids, err := dirAndTrials(cmd, args, 1)
+		return dir, control.Request{Action: control.Again, Trials: ids}, err
 	})
 }
 

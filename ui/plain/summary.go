@@ -3,8 +3,10 @@ package plain
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sweeptui/runner/logs/diagnose"
 	"sweeptui/runner/results"
@@ -17,25 +19,25 @@ import (
 	"sweeptui/text"
 )
 
-// Summary writes the first rows of the ranking, the winner and the failures.
-func Summary(out io.Writer, v *state.View, rows int) { SummaryWithin(out, v, rows, 0) }
-
-// SummaryWithin keeps the table within a width, unless that is 0.
-func SummaryWithin(out io.Writer, v *state.View, rows, width int) {
+// Summary writes the winner, the first rows of the ranking and the failures. It
+// keeps the table within a width, unless that is 0.
+func Summary(out io.Writer, v *state.View, rows, width int) {
 	fmt.Fprintf(out, "%s: %s, %s\n", text.Clean(v.Name), v.Phase(), results.Tally(v.Tally()))
 	standings := v.Standings()
+	for i, line := range results.Headline(v.Sweep, standings) {
+		fmt.Fprintln(out, strings.Repeat(" ", 2*min(i, 1))+text.Clean(line))
+	}
+	for _, doubt := range results.Doubts(v, standings) {
+		fmt.Fprintln(out, text.Clean(doubt))
+	}
 	if ranked := v.Ranked(); len(ranked) > 0 {
 		writeTable(out, v, trialRows(v, ranked[:min(len(ranked), rows)]), len(ranked), width)
 		if v.Metric != "" {
-			fmt.Fprintln(out, results.Rule(v.Sweep))
+			fmt.Fprintln(out, text.Clean(results.Rule(v.Sweep)))
 		}
-		writeWinner(out, v, standings, ranked[0])
 	}
-	for _, doubt := range results.DoubtList(v.Sweep, standings) {
-		fmt.Fprintln(out, text.Clean(doubt))
-	}
-	if len(standings) > 0 {
-		writeWayBack(out, v, v.Trial(standings[0].Trials[0].ID))
+	if winner := sched.Winner(standings); winner != nil {
+		writeWayBack(out, v, v.Trial(winner.Trials[0].ID))
 	}
 	writeFailures(out, v)
 }
@@ -48,14 +50,17 @@ func Configurations(out io.Writer, v *state.View, width int) {
 			tuned = append(tuned, p.Name)
 		}
 	}
-	rows := [][]string{append([]string{"configuration", "best trial", "finished", v.Metric, "spread", "seeds"}, tuned...)}
+	rows := [][]string{slices.Concat([]string{"configuration", "best trial", "finished", results.ScoreName(v.Sweep), "± (95%)", "seeds"}, v.Scoring.Named(), tuned)}
 	for _, s := range v.Standings() {
 		row := []string{strconv.Itoa(s.Config), fmt.Sprint("#", s.Trials[0].ID), "no", text.Number(s.Mean), "-", strconv.Itoa(s.Seeds)}
 		if s.Finished() {
 			row[2] = "yes"
 		}
-		if s.Seeds > 1 {
-			row[4] = text.Number(s.Spread)
+		if margin := s.Margin(); !math.IsNaN(margin) {
+			row[4] = text.Number(margin)
+		}
+		for _, shown := range s.Shown {
+			row = append(row, results.Estimate(shown))
 		}
 		rows = append(rows, append(row, paramCells(s.Trials[0].Point, tuned)...))
 	}
@@ -66,14 +71,20 @@ func trialRows(v *state.View, trials []*state.Trial) [][]string {
 	varying := v.Varying()
 	header := []string{"#", "status"}
 	if v.Metric != "" {
-		header = append(header, v.Metric, "step")
+		header = slices.Concat(header, []string{results.ScoreName(v.Sweep), "step"}, v.Scoring.Named())
 	}
 	rows := [][]string{append(append(header, "time"), varying...)}
 	for _, t := range trials {
 		row := []string{strconv.Itoa(t.ID), string(v.Status(t))}
 		if v.Metric != "" {
-			value, step := results.Judged(t)
+			value, step := results.Judged(v.Sweep, t)
 			row = append(row, value, step)
+			for i := range v.Scoring.Named() {
+				row = append(row, "-")
+				if t.Shown != nil && !math.IsNaN(t.Shown[i]) {
+					row[len(row)-1] = text.Number(t.Shown[i])
+				}
+			}
 		}
 		row = append(row, text.Duration(t.Runtime(v.LastEvent)))
 		rows = append(rows, append(row, paramCells(t.Point, varying)...))
@@ -104,46 +115,9 @@ func writeTable(out io.Writer, v *state.View, rows [][]string, all, width int) {
 	}
 }
 
-func writeWinner(out io.Writer, v *state.View, standings []*sched.Standing, first *state.Trial) {
-	if len(standings) == 0 {
-		return
-	}
-	winner := standings[0]
-	best := v.Trial(winner.Trials[0].ID)
-	metric := text.Clean(v.Metric)
-	if v.Scoring.Aggregate == sched.Normalized {
-		metric = "normalized " + metric
-	}
-	fmt.Fprintf(out, "\nBest: #%d with %s %s\n", best.ID, metric, results.Score(winner))
-	for task, mean := range winner.Tasks {
-		fmt.Fprintf(out, "  %s: %s\n", text.Clean(text.Point(v.Tasks[task])), text.Number(mean))
-	}
-	if len(winner.Trials) > 1 {
-		fmt.Fprintf(out, "That is the score of configuration %d, which ran as trials %s.\n", winner.Config, results.IDs(trialsOf(v, winner)))
-	}
-	if v.Schedule.Type == sched.PBT {
-		for _, t := range v.Lineage(best) {
-			fmt.Fprintf(out, "  from step %s, as #%d: %s\n", text.Number(t.ForkedAt), t.ID, text.Clean(text.Point(t.Point.Only(v.Varying()))))
-		}
-	}
-	if first.Config != best.Config {
-		fmt.Fprintf(out, "#%d heads the table of single runs, but this configuration is expected to do better on a fresh seed.\n", first.ID)
-	}
-	if assurance := results.Assurance(v.Sweep, standings); assurance != "" {
-		fmt.Fprintln(out, assurance)
-	}
-}
-
-func trialsOf(v *state.View, s *sched.Standing) (trials []*state.Trial) {
-	for _, t := range s.Trials {
-		trials = append(trials, v.Trial(t.ID))
-	}
-	return trials
-}
-
 // writeWayBack says where the winner's files and code are, and how to run it again.
 func writeWayBack(out io.Writer, v *state.View, best *state.Trial) {
-	fmt.Fprintf(out, "\nIts files are in %s.\n", text.Clean(folder.Short(v.Folder.Trial(best.ID))))
+	fmt.Fprintf(out, "\nThe winner's files are in %s.\n", text.Clean(folder.Short(v.Folder.Trial(best.ID))))
 	if what, restore := results.Code(v, best); what != "" {
 		fmt.Fprintf(out, "The code that it ran is kept: %s. To put that into a new folder:\n  %s\n", text.Clean(what), text.CleanLines(restore))
 	}

@@ -11,7 +11,7 @@ import (
 
 	"sweeptui/runner/results"
 	"sweeptui/runner/store/state"
-	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/text"
 	"sweeptui/ui/scale"
 )
@@ -110,7 +110,7 @@ func (m *maker) scalesOf(trials []*state.Trial, task int, log bool) (steps, valu
 func (m *maker) curveOf(t *state.Trial) (points plotter.XYs) {
 	marks := m.Scores(t)
 	if parent := m.Trial(t.Parent); parent != nil {
-		before := slices.DeleteFunc(m.Scores(parent), func(mark sched.Mark) bool { return mark.Step > t.ForkedAt })
+		before := slices.DeleteFunc(m.Scores(parent), func(mark score.Report) bool { return mark.Step > t.ForkedAt })
 		marks = append(before[max(len(before)-1, 0):], marks...)
 	}
 	for _, mark := range marks {
@@ -123,7 +123,7 @@ func (m *maker) curveOf(t *state.Trial) (points plotter.XYs) {
 
 // about is what the pointer finds on a trial.
 func (m *maker) about(t *state.Trial) string {
-	score, step := results.Judged(t)
+	score, step := results.Judged(m.Sweep, t)
 	return fmt.Sprintf("#%d %s: %s at step %s\n%s", t.ID, m.Status(t), score, step, m.settings(t))
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"strconv"
+	"strings"
 	"time"
 
 	"sweeptui/runner/results"
@@ -106,7 +107,7 @@ func Render(v *state.View) ([]byte, error) {
 
 func (m *maker) winner() *winner {
 	w := &winner{Name: fmt.Sprint("trial ", m.best.ID), Score: insight.ScoreName(m.Sweep) + " " + results.Score(m.standings[0]),
-		Assurance: results.Assurance(m.Sweep, m.standings), Doubts: results.DoubtList(m.Sweep, m.standings), Command: results.Again(m.View, m.best)}
+		Assurance: strings.Join(results.Headline(m.Sweep, m.standings), " · "), Doubts: results.Doubts(m.View, m.standings), Command: results.Again(m.View, m.best)}
 	w.Code, w.Restore = results.Code(m.View, m.best)
 	// A mean is not the score of any one trial.
 	if runs := m.runsOf(m.standings[0]); len(runs) > 1 {

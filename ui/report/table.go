@@ -44,7 +44,7 @@ func (m *maker) trialTable(room int) table {
 	for rank, trial := range m.ranked {
 		row := []string{strconv.Itoa(rank + 1), strconv.Itoa(trial.ID), string(m.Status(trial))}
 		if m.Metric != "" {
-			value, step := results.Judged(trial)
+			value, step := results.Judged(m.Sweep, trial)
 			row = append(row, value, step)
 		}
 		why := m.Why(trial)

@@ -8,38 +8,41 @@ import (
 	"time"
 )
 
-func (*Opened) kind() string      { return "opened" }
-func (*Began) kind() string       { return "began" }
-func (*Prepared) kind() string    { return "prepared" }
-func (*Noticed) kind() string     { return "noticed" }
-func (*Throttled) kind() string   { return "throttled" }
-func (*Finished) kind() string    { return "finished" }
-func (*Created) kind() string     { return "created" }
-func (*Waiting) kind() string     { return "waiting" }
-func (*Launched) kind() string    { return "launched" }
-func (*Started) kind() string     { return "started" }
-func (*Spawned) kind() string     { return "spawned" }
-func (*Reported) kind() string    { return "reported" }
-func (*Measured) kind() string    { return "measured" }
-func (*Flagged) kind() string     { return "flagged" }
-func (*Decided) kind() string     { return "decided" }
-func (*Stopping) kind() string    { return "stopping" }
-func (*Interrupted) kind() string { return "interrupted" }
-func (*Requeued) kind() string    { return "requeued" }
-func (*Adopted) kind() string     { return "adopted" }
-func (*Ended) kind() string       { return "ended" }
-func (*Doubted) kind() string     { return "doubted" }
-func (*Amended) kind() string     { return "amended" }
-func (*Replanned) kind() string   { return "replanned" }
-func (*Laddered) kind() string    { return "laddered" }
-func (*Revised) kind() string     { return "revised" }
-func (*Spared) kind() string      { return "spared" }
-func (*Suspended) kind() string   { return "suspended" }
-func (*Promoted) kind() string    { return "promoted" }
-func (*Continued) kind() string   { return "continued" }
-func (*Slept) kind() string       { return "slept" }
+func (*Opened) kind() string       { return "opened" }
+func (*Began) kind() string        { return "began" }
+func (*Prepared) kind() string     { return "prepared" }
+func (*Noticed) kind() string      { return "noticed" }
+func (*Throttled) kind() string    { return "throttled" }
+func (*Finished) kind() string     { return "finished" }
+func (*Created) kind() string      { return "created" }
+func (*Waiting) kind() string      { return "waiting" }
+func (*Launched) kind() string     { return "launched" }
+func (*Started) kind() string      { return "started" }
+func (*Spawned) kind() string      { return "spawned" }
+func (*Reported) kind() string     { return "reported" }
+func (*Sampled) kind() string      { return "sampled" }
+func (*StoppedEarly) kind() string { return "stopped_early" }
+func (*Measured) kind() string     { return "measured" }
+func (*Flagged) kind() string      { return "flagged" }
+func (*Decided) kind() string      { return "decided" }
+func (*Stopping) kind() string     { return "stopping" }
+func (*Interrupted) kind() string  { return "interrupted" }
+func (*Requeued) kind() string     { return "requeued" }
+func (*Adopted) kind() string      { return "adopted" }
+func (*Ended) kind() string        { return "ended" }
+func (*Doubted) kind() string      { return "doubted" }
+func (*Amended) kind() string      { return "amended" }
+func (*Replanned) kind() string    { return "replanned" }
+func (*Laddered) kind() string     { return "laddered" }
+func (*Revised) kind() string      { return "revised" }
+func (*Spared) kind() string       { return "spared" }
+func (*Suspended) kind() string    { return "suspended" }
+func (*Promoted) kind() string     { return "promoted" }
+func (*Continued) kind() string    { return "continued" }
+func (*Slept) kind() string        { return "slept" }
 
 var makers = makersOf(
+	maker[Sampled], maker[StoppedEarly],
 	maker[Opened], maker[Began], maker[Prepared], maker[Noticed], maker[Throttled], maker[Finished],
 	maker[Created], maker[Waiting], maker[Launched], maker[Started], maker[Spawned], maker[Reported], maker[Measured],
 	maker[Flagged], maker[Decided], maker[Stopping], maker[Interrupted], maker[Requeued], maker[Adopted], maker[Ended],

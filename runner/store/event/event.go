@@ -44,6 +44,7 @@ type Opened struct {
 	Step     string         `json:"step,omitempty"`
 	Scoring  sched.Scoring  `json:"scoring,omitzero"`
 	Schedule sched.Schedule `json:"schedule,omitzero"`
+	Seeding  sched.Seeding  `json:"seeding,omitzero"`
 	// Tasks holds the combinations of the values of search.across.
 	Tasks []space.Point `json:"tasks,omitempty"`
 	// File is the user's own sweep file, and Source its text. Format 1 has neither.
@@ -110,9 +111,10 @@ type Doubted struct {
 
 // Amended says that the sweep goes on with an edited sweep file.
 type Amended struct {
-	Source  string   `json:"source"`
-	Changes []string `json:"changes,omitempty"`
-	Params  []Param  `json:"params"`
+	Source  string        `json:"source"`
+	Changes []string      `json:"changes,omitempty"`
+	Params  []Param       `json:"params"`
+	Seeding sched.Seeding `json:"seeding,omitzero"`
 	// Metric and Step are set if the sweep has a metric. They change only before its first report.
 	Metric string `json:"metric,omitempty"`
 	Step   string `json:"step,omitempty"`

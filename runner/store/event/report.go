@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 )
 
 // Float is a number that JSON writes as null when it is not finite.
@@ -34,6 +35,20 @@ func (f *Float) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// Sampled is one value of a number that the sweep file names beside the metric.
+type Sampled struct {
+	Of
+	Name  string  `json:"name"`
+	Step  float64 `json:"step"`
+	Value Float   `json:"value"`
+}
+
+// StoppedEarly says why a trial ends before its last step, by its own account or by [stop].
+type StoppedEarly struct {
+	Of
+	Because score.Ending `json:"because"`
+}
+
 // ReportOf returns the event for a decision.
 func ReportOf(trial int, d sched.Decision) *Reported {
 	r := &Reported{Of: Of{trial}, Step: d.Step, Value: Float(d.Value), Verdict: d.Verdict, Ruling: d.Ruling}
@@ -45,7 +60,7 @@ func ReportOf(trial int, d sched.Decision) *Reported {
 
 // Decision returns what ReportOf was given.
 func (r *Reported) Decision() sched.Decision {
-	d := sched.Decision{Step: r.Step, Value: float64(r.Value), Score: float64(r.Value), Verdict: r.Verdict, Ruling: r.Ruling}
+	d := sched.Decision{Report: score.Report{Step: r.Step, Value: float64(r.Value)}, Score: float64(r.Value), Verdict: r.Verdict, Ruling: r.Ruling}
 	if r.Score != nil {
 		d.Score = float64(*r.Score)
 	}

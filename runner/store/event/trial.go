@@ -25,6 +25,8 @@ type Created struct {
 	Bracket int              `json:"bracket,omitempty"`
 	Purpose Purpose          `json:"purpose,omitempty"`
 	Demand  resources.Demand `json:"demand"`
+	// Baseline says that these are the values of search.baseline, which run to their end.
+	Baseline bool `json:"baseline,omitempty"`
 	// Task is an index into Opened.Tasks.
 	Task int `json:"task,omitempty"`
 	// Parent is the trial whose checkpoint this one goes on from.

@@ -33,11 +33,11 @@ func (p Phase) hasAttempt() bool {
 // move puts a trial in a phase that is not its last.
 func (t *Trial) move(to Phase, detail string) {
 	t.Phase, t.Outcome = to, event.Outcome{Status: statuses[to], Detail: detail}
-	t.Fate, t.Withdrawn = sched.Pending, false
+	t.Fate, t.Withdrawn, t.Interrupted = sched.Pending, false, to == Interrupted
 }
 
 func (t *Trial) end(outcome event.Outcome) {
-	t.Phase, t.Outcome, t.WaitsAt = Ended, outcome, 0
+	t.Phase, t.Outcome, t.WaitsAt, t.Interrupted = Ended, outcome, 0, false
 	switch outcome.Status {
 	case event.StatusCompleted:
 		t.Fate = sched.Finished

@@ -9,6 +9,7 @@ import (
 
 	"sweeptui/runner/store/event"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 )
 
 func TestThinningKeepsAHistorySpreadOverItsRun(t *testing.T) {
@@ -24,7 +25,7 @@ func TestThinningKeepsAHistorySpreadOverItsRun(t *testing.T) {
 		}
 	}
 	history := s.Trial(1).History
-	inFirstHalf := slices.IndexFunc(history, func(m sched.Mark) bool { return m.Step > reports/2 })
+	inFirstHalf := slices.IndexFunc(history, func(m score.Report) bool { return m.Step > reports/2 })
 	if len(history) >= most || history[0].Step != 0 || history[len(history)-1].Step != reports-1 || inFirstHalf < most/8 {
 		t.Errorf("the history is %v", history)
 	}

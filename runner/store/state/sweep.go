@@ -11,6 +11,7 @@ import (
 	"sweeptui/resources"
 	"sweeptui/runner/store/event"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/sched/space"
 )
 
@@ -40,6 +41,13 @@ type Sweep struct {
 	// Observe, unless it is nil, sees each event just after it was folded in.
 	Observe func(event.Record)
 
+	// Groups holds the values of search.compare, in the order in which they first ran.
+	Groups []space.Value
+	// RunsAgree and RunsDiffer say whether two runs of one configuration have
+	// printed the very same values, and whether two have not.
+	RunsAgree, RunsDiffer bool
+
+	named       []string
 	mostHistory int
 	laterRuns   map[configOnTask]int
 	spare       []Trial
@@ -119,7 +127,7 @@ func (s *Sweep) fold(r event.Record) error {
 	case *event.Doubted:
 		s.doubt(e.Text)
 	case *event.Amended:
-		s.Source = e.Source
+		s.Source, s.Seeding = e.Source, e.Seeding
 		if e.Metric != "" {
 			s.Metric, s.Step = e.Metric, e.Step
 		}
@@ -160,16 +168,25 @@ func (s *Sweep) open(e *event.Opened, at time.Time) error {
 	if a := e.Rules.ASHA; a != nil && (a.Brackets < 1 || a.Brackets > sched.MaxRungs || a.ReductionFactor <= 1) {
 		return errors.New("the scheduler's settings are impossible")
 	}
-	if e.Scoring.Tasks != len(e.Tasks) {
+	if e.Scoring.Tasks != len(e.Tasks) || len(e.Scoring.Scales) > len(e.Tasks) {
 		return errors.New("the tasks are miscounted")
 	}
-	s.Opened, s.OpenedAt, s.Referee = *e, at, sched.NewRefereeFor(e.Rules, e.Scoring, e.Schedule)
+	s.Opened, s.OpenedAt = *e, at
+	// Earlier formats cannot say whether the user wrote metric.score, so their scores stay as they were.
+	if e.Format < 3 {
+		s.Scoring.Statistic = score.Last
+	}
+	if e.Scoring.Best {
+		s.Scoring.Statistic, s.Scoring.Best = score.Best, false
+	}
+	s.Referee, s.named = sched.NewReferee(s.Rules, s.Scoring, s.Schedule), s.Scoring.Named()
 	s.describe(e.Params)
 	return nil
 }
 
 func (s *Sweep) describe(params []event.Param) {
 	s.Params = params
+	s.Referee.LengthsDiffer = len(s.LengthParams()) > 0
 	for _, p := range params {
 		if p.Path != nil {
 			s.Paths[p.Name] = p.Path
@@ -235,13 +252,14 @@ func (s *Sweep) create(e *event.Created) error {
 	*t = Trial{Seed: e.Seed, Purpose: e.Purpose, Demand: e.Demand, Parent: e.Parent}
 	t.Trial = sched.Trial{ID: e.Trial, Config: e.Config, Task: e.Task, Point: s.intern(e.Params),
 		Requested: e.Purpose == event.Again || e.Purpose == event.Added}
-	t.Bracket, t.Exempt, t.Spared = s.Referee.Lane(e.Task, e.Bracket), e.Purpose.Reruns(), e.Purpose == event.Added
+	t.Group, t.Baseline = s.groupOf(t.Point), e.Baseline
+	t.Bracket, t.Exempt, t.Spared = s.Referee.BracketOf(t.Group, e.Task, e.Bracket), e.Purpose.Reruns(), e.Purpose == event.Added || e.Baseline
 	if before := s.Trial(e.Trial - 1); before != nil && slices.Equal(before.Demand.Bundles, t.Demand.Bundles) {
 		t.Demand = before.Demand
 	}
 	if parent := s.Trial(e.Parent); parent != nil {
 		t.Checkpoint, t.ForkedAt = parent.Checkpoint, parent.Checkpoint
-		s.Referee.Inherit(&t.Curve, &parent.Curve)
+		s.Referee.Inherit(&t.Trial, &parent.Trial)
 	}
 	if e.Purpose.Extra() {
 		s.Extra++
@@ -290,7 +308,16 @@ func (s *Sweep) intern(point space.Point) space.Point {
 
 func (s *Sweep) update(t *Trial, r event.Record) {
 	status, wasActive := t.Status, t.Phase.hasAttempt()
+	rescored := s.Referee.Rescored
 	t.apply(r, s)
+	if s.Referee.Rescored != rescored && len(s.named) > 0 {
+		for _, other := range s.Trials {
+			s.show(other)
+		}
+	}
+	if t.Fate == sched.Finished {
+		s.compareRuns(t)
+	}
 	if t.Status != status {
 		s.Counts[status]--
 		s.Counts[t.Status]++

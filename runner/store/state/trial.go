@@ -9,7 +9,7 @@ import (
 	"sweeptui/resources/proc"
 	"sweeptui/runner/store/event"
 	"sweeptui/sched"
-	"sweeptui/sched/space"
+	"sweeptui/sched/score"
 	"sweeptui/text"
 )
 
@@ -40,10 +40,7 @@ type Trial struct {
 	// Spells are the stretches for which it ran. A Brief sweep keeps none.
 	Spells []Spell
 
-	// History holds the values as they were reported, without the window.
-	History []sched.Mark
-	scores  []sched.Score
-	Numbers space.Point
+	Curves
 	// Pruning is the ruling that stopped the trial.
 	Pruning *sched.Ruling
 	// Unjudged is the last report that it made after that, if any.
@@ -116,6 +113,7 @@ func (t *Trial) skipTime(from, to time.Time) {
 
 func (t *Trial) apply(r event.Record, s *Sweep) {
 	a := &t.Attempt
+	t.Seconds = t.Runtime(r.Time).Seconds()
 	switch e := r.Event.(type) {
 	case *event.Reported:
 		t.report(e.Decision(), s)
@@ -130,6 +128,7 @@ func (t *Trial) apply(r event.Record, s *Sweep) {
 	case *event.Launched:
 		*a = Attempt{Launched: own(e), Number: e.Attempt, LaunchedAt: r.Time, Boot: s.Run.Boot, Remote: s.Run.Remote}
 		t.move(Starting, "starting")
+		t.Stated = ""
 		t.Restart()
 	case *event.Adopted:
 		a.ReportedAt = time.Time{}
@@ -139,7 +138,11 @@ func (t *Trial) apply(r event.Record, s *Sweep) {
 	case *event.Spawned:
 		a.Processes = append(a.Processes, e.Processes...)
 	case *event.Measured:
-		t.Numbers = e.Numbers
+		s.note(t, e.Numbers)
+	case *event.Sampled:
+		s.sample(t, e.Name, score.Report{Step: e.Step, Value: float64(e.Value), Seconds: t.Seconds})
+	case *event.StoppedEarly:
+		t.Stated = e.Because
 	case *event.Flagged:
 		a.Warning, a.flag = e.Text, nil
 		if e.SilentSeconds > 0 {
@@ -169,10 +172,9 @@ func (t *Trial) apply(r event.Record, s *Sweep) {
 		t.endAttempt(r.Time, e.Receipt)
 		t.end(e.Outcome)
 		a.ExitCode, t.Unjudged = own(e.ExitCode), e.Unjudged
-		// One that failed may yet go on from a checkpoint, with resume --failed.
-		if t.Fate != sched.Failed {
-			s.Referee.Retire(&t.Curve)
-		}
+		s.timeNamed(t)
+		s.show(t)
+		s.Referee.End(&t.Trial)
 	}
 }
 
@@ -200,8 +202,9 @@ func (t *Trial) report(d sched.Decision, s *Sweep) {
 	if t.Attempt.ReportedAt.IsZero() && t.Reports > 0 && s.Step == "" && d.Step == 1 {
 		t.Recounted = true
 	}
-	s.Referee.Record(&t.Curve, d)
-	t.remember(sched.Mark{Step: d.Step, Value: d.Value}, s)
+	d.Seconds = t.Seconds
+	s.Referee.Record(&t.Trial, d)
+	s.remember(t, d.Report)
 	switch {
 	case d.Verdict == sched.Prune && d.Ruling != nil && d.Ruling.Cutoff != nil:
 		t.Pruning, t.WaitsAt = d.Ruling, 0
@@ -235,13 +238,13 @@ func (t *Trial) suspend(e *event.Suspended, at time.Time, s *Sweep) {
 	if e.Keeps == event.KeepsCheckpoint {
 		t.Checkpoint = e.At
 		if t.Reports > 0 {
-			s.Referee.Arrive(&t.Curve, e.At)
+			s.Referee.Arrive(&t.Trial, e.At)
 		}
 	}
 }
 
 func (t *Trial) promote(e *event.Promoted, s *Sweep) {
-	s.Referee.Promote(&t.Curve, t.WaitsAt)
+	s.Referee.Promote(&t.Trial, t.WaitsAt)
 	t.WaitsAt, t.Spared, t.Detail = 0, t.Spared || e.ToEnd, ""
 	if t.Phase == Parked {
 		t.move(Queued, "")
@@ -262,8 +265,8 @@ func (t *Trial) requeue(e *event.Requeued, at time.Time) {
 
 // forget makes a trial like one that has never run, but for the count of its attempts.
 func (t *Trial) forget(s *Sweep) {
-	t.Curve = sched.Curve{Bracket: t.Bracket, Exempt: t.Exempt}
-	t.History, t.scores, t.Numbers, t.Recounted = nil, nil, nil, false
+	s.Referee.Forget(&t.Trial)
+	t.Curves, t.Recounted = Curves{}, false
 	t.Checkpoint, t.ForkedAt, t.Ran = 0, 0, 0
 }
 

@@ -13,6 +13,7 @@ import (
 	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/sched/space"
 )
 
@@ -59,7 +60,7 @@ func Sweep(t testing.TB, trials, params int) *state.View {
 			height += 200
 		}
 		for step := 1.0; trial.Attempt.Verdict == nil && (!runs || step < lastStep/2); step++ {
-			add(event.ReportOf(id, v.Referee.Judge(&trial.Curve, step, math.Round(height*step/(step+8)))))
+			add(event.ReportOf(id, v.Referee.Judge(&trial.Trial, score.Report{Step: step, Value: math.Round(height * step / (step + 8))})))
 		}
 		if verdict := trial.Attempt.Verdict; verdict != nil {
 			add(&event.Ended{Of: of, Outcome: *verdict})

@@ -1,4 +1,4 @@
-package sched
+package score
 
 import (
 	"math"
@@ -23,11 +23,10 @@ const (
 
 // sample stands for one report, or for several in a row.
 type sample struct {
-	step   float64 // of its last report
 	values average
-	// tally sums up the curve as of that report, for an attempt that goes on
+	// Summary is the curve's as of the last of them, for an attempt that goes on
 	// from there.
-	tally tally
+	Summary
 }
 
 // window gives the mean of a curve's latest reports in constant time. It never
@@ -44,24 +43,24 @@ type window struct {
 
 // meanWith returns the window's mean once a report has been added, and the
 // first sample that is then inside it.
-func (w *window) meanWith(step, value float64, reports int, reach extent) (mean float64, start int) {
+func (w *window) meanWith(step float64, value average, reports int, reach extent) (mean float64, start int) {
 	for start = w.start; start < len(w.samples); start++ {
 		if w.holds(&w.samples[start], step, reports, reach) {
 			break
 		}
 	}
-	return w.averageFrom(start).plus(averageOf(value)).mean(), start
+	return w.averageFrom(start).plus(value).mean(), start
 }
 
 // holds reports whether a sample is inside the window that ends at a report.
 func (w *window) holds(s *sample, step float64, reports int, reach extent) bool {
 	if reach.share == 0 {
-		return s.tally.reports > reports-reach.reports
+		return s.Reports > reports-reach.reports
 	}
 	// Steps count from 0, unless the trial began far beyond it, as fine-tuning does.
-	steps := min(step, 2*(step-w.samples[0].step))
+	steps := min(step, 2*(step-w.samples[0].Step))
 	const rounding = 1e-12
-	return s.step == step || step-s.step < reach.share*steps*(1-rounding)
+	return s.Step == step || step-s.Step < reach.share*steps*(1-rounding)
 }
 
 func (w *window) averageFrom(start int) average {
@@ -105,12 +104,12 @@ func (w *window) sumUp() {
 // merge joins neighbours among the oldest samples. The first stays as it is,
 // since it says where the curve began.
 func (w *window) merge(oldest int) {
-	reports := w.samples[len(w.samples)-1].tally.reports
+	reports := w.samples[len(w.samples)-1].Reports
 	kept := w.samples[:2]
 	for _, s := range w.samples[2:oldest] {
 		last, before := &kept[len(kept)-1], kept[len(kept)-2]
-		if s.tally.reports-before.tally.reports <= (reports-s.tally.reports)/mergeRatio {
-			*last = sample{s.step, last.values.plus(s.values), s.tally}
+		if s.Reports-before.Reports <= (reports-s.Reports)/mergeRatio {
+			*last = sample{last.values.plus(s.values), s.Summary}
 		} else {
 			kept = append(kept, s)
 		}
@@ -120,7 +119,7 @@ func (w *window) merge(oldest int) {
 
 // before returns a copy of the window without the samples at or after a step.
 func (w *window) before(step float64) *window {
-	end := slices.IndexFunc(w.samples, func(s sample) bool { return s.step >= step })
+	end := slices.IndexFunc(w.samples, func(s sample) bool { return s.Step >= step })
 	if end < 0 {
 		end = len(w.samples)
 	}
@@ -129,35 +128,35 @@ func (w *window) before(step float64) *window {
 	return earlier
 }
 
-// average is a mean in the making. It leaves NaNs out: RLlib reports them until
+// average is a weighted mean in the making. It leaves NaNs out: RLlib reports them until
 // a first episode has ended.
-type average struct{ count, sum, low, high float64 }
+type average struct{ weight, sum, low, high float64 }
 
 // shrink keeps a sum of the largest numbers finite. As a power of two, it
 // changes no digit.
 const shrink = 1.0 / (1 << 40)
 
-func averageOf(value float64) average {
+func averageOf(value, weight float64) average {
 	if math.IsNaN(value) {
 		return average{}
 	}
-	return average{1, value * shrink, value, value}
+	return average{weight, value * shrink * weight, value, value}
 }
 
 func (a average) plus(b average) average {
 	switch {
-	case a.count == 0:
+	case a.weight == 0:
 		return b
-	case b.count == 0:
+	case b.weight == 0:
 		return a
 	}
-	return average{a.count + b.count, a.sum + b.sum, min(a.low, b.low), max(a.high, b.high)}
+	return average{a.weight + b.weight, a.sum + b.sum, min(a.low, b.low), max(a.high, b.high)}
 }
 
 // mean stays between the values, so that equal ones give exactly their own.
 func (a average) mean() float64 {
-	if a.count == 0 {
+	if a.weight == 0 {
 		return math.NaN()
 	}
-	return min(max(a.sum/a.count/shrink, a.low), a.high)
+	return min(max(a.sum/a.weight/shrink, a.low), a.high)
 }
