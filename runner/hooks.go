@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"sweeptui/runner/backend/local"
 	"sweeptui/runner/engine"
 	"sweeptui/runner/results"
+	"sweeptui/runner/spec"
 	"sweeptui/runner/spec/command"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/folder"
@@ -26,10 +28,10 @@ func (r *Runner) runSetup() {
 	ctx, cancel := context.WithCancel(context.Background())
 	r.cancelSetup = cancel
 	r.notice("running setup; its output goes to " + folder.Short(r.folder.File("setup.log")))
-	run := r.hook("setup", r.plan.Sweep.Setup, nil)
+	setup := r.newHook("setup", r.plan.Sweep.Setup)
 	r.inBackground(func() engine.Input {
 		defer cancel()
-		return engine.SetupEnded{Err: run(ctx)}
+		return engine.SetupEnded{Err: setup.run(ctx)}
 	})
 }
 
@@ -44,9 +46,10 @@ func (r *Runner) runOnFinish(last event.Finished) {
 		bestTrial, bestValue = strconv.Itoa(standings[0].Trials[0].ID), space.Float(standings[0].Mean).String()
 		summary += fmt.Sprintf("; best %s %s (#%s)", r.sweep.Metric, results.Score(standings[0]), bestTrial)
 	}
-	run := r.hook("on_finish", r.plan.Sweep.OnFinish, []string{
-		"SWEEPTUI_NAME=" + r.sweep.Name, "SWEEPTUI_OUTCOME=" + string(last.Outcome), "SWEEPTUI_EXIT_CODE=" + strconv.Itoa(last.ExitCode),
-		"SWEEPTUI_BEST_TRIAL=" + bestTrial, "SWEEPTUI_BEST_VALUE=" + bestValue, "SWEEPTUI_SUMMARY=" + summary})
+	onFinish := r.newHook("on_finish", r.plan.Sweep.OnFinish)
+	onFinish.env = append(onFinish.env,
+		"SWEEPTUI_NAME="+r.sweep.Name, "SWEEPTUI_OUTCOME="+string(last.Outcome), "SWEEPTUI_EXIT_CODE="+strconv.Itoa(last.ExitCode),
+		"SWEEPTUI_BEST_TRIAL="+bestTrial, "SWEEPTUI_BEST_VALUE="+bestValue, "SWEEPTUI_SUMMARY="+summary)
 	ctx, cancel := context.WithTimeout(context.Background(), onFinishLimit)
 	defer cancel()
 	go func() {
@@ -56,37 +59,60 @@ func (r *Runner) runOnFinish(last event.Finished) {
 		case <-ctx.Done():
 		}
 	}()
-	if err := run(ctx); err != nil {
+	if err := onFinish.run(ctx); err != nil {
 		r.notice(err.Error())
 	}
 }
 
-// hook prepares a command that runs outside any trial, but is contained like
-// one. It gets those entries of [env] that need no trial.
-func (r *Runner) hook(name string, c *command.Command, env []string) func(context.Context) error {
-	sweep, marker, log := r.plan.Sweep, r.sweep.Run.Marker, r.folder.File(name+".log")
-	values := command.Values{Style: sweep.Style, Point: sweep.Constants().GridPoint(0), Paths: sweep.Paths, SweepDir: string(r.folder)}
-	env = append(env, "SWEEPTUI_SWEEP_DIR="+string(r.folder))
+// hook is a command that runs outside any trial, but is contained like one.
+type hook struct {
+	name    string
+	command *command.Command
+	values  command.Values
+	env     []string
+
+	sweep       *spec.Sweep
+	marker, log string
+}
+
+// newHook gives the command those entries of [env] that need no trial.
+func (r *Runner) newHook(name string, c *command.Command) hook {
+	sweep := r.plan.Sweep
+	h := hook{name: name, command: c, sweep: sweep, marker: r.sweep.Run.Marker, log: r.folder.File(name + ".log"),
+		values: command.Values{Style: sweep.Style, Point: sweep.Constants().GridPoint(0), Paths: sweep.Paths, SweepDir: string(r.folder)},
+		env:    []string{"SWEEPTUI_SWEEP_DIR=" + string(r.folder)}}
 	for _, v := range sweep.SweepWideEnv() {
-		env = append(env, v.Name+"="+v.Value.Text(values))
+		h.env = append(h.env, v.Name+"="+v.Value.Text(h.values))
 	}
-	return func(ctx context.Context) error {
-		line, err := c.Fill(values)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		// A hook's log holds no result, and a full disk is just what on_finish must tell of.
-		job := keeper.Job{Argv: line.Argv, Dir: sweep.Dir, Env: env, Stdout: log, Stderr: log, Grace: sweep.Limits.KillGrace, NeedsNoDisk: true}
-		exit, err := local.RunAlone(ctx, marker, job, nil)
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", name, err)
-		case exit.Unstarted != "":
-			return fmt.Errorf("%s could not start: %s", name, exit.Unstarted)
-		case exit.Code != 0 || exit.Stopped:
-			lines := append([]string{fmt.Sprintf("%s failed with exit code %d; see %s", name, exit.Code, folder.Short(log))}, text.LastLines(log, 0, 10)...)
-			return errors.New(strings.Join(lines, "\n    "))
-		}
-		return nil
+	return h
+}
+
+// logged returns how much earlier runs have written to the log.
+func (h hook) logged() int64 {
+	info, err := os.Stat(h.log)
+	if err != nil {
+		return 0
 	}
+	return info.Size()
+}
+
+func (h hook) run(ctx context.Context) error {
+	line, err := h.command.Fill(h.values)
+	if err != nil {
+		return fmt.Errorf("%s: %w", h.name, err)
+	}
+	// A hook's log holds no result, and a full disk is just what on_finish must tell of.
+	job := keeper.Job{Argv: line.Argv, Dir: h.sweep.Dir, Env: h.env, Stdout: h.log, Stderr: h.log, Grace: h.sweep.Limits.KillGrace, NeedsNoDisk: true}
+	logged := h.logged()
+	exit, err := local.RunAlone(ctx, h.marker, job, nil)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", h.name, err)
+	case exit.Unstarted != "":
+		return fmt.Errorf("%s could not start: %s", h.name, exit.Unstarted)
+	case exit.Code != 0 || exit.Stopped:
+		heading := fmt.Sprintf("%s failed with exit code %d; see %s", h.name, exit.Code, folder.Short(h.log))
+		return errors.New(strings.Join(append([]string{heading}, text.LastLines(h.log, logged, 10)...), "\n    "))
+	}
+	return nil
 }

@@ -1,14 +1,17 @@
 // Package adapter lets a script that was written for Optuna, Ray Tune, W&B,
-// MLflow or TensorBoard run unchanged as a trial. The work is done by the Python
-// modules embedded here, which the trial's interpreter finds on PYTHONPATH. They
-// read the trial's params.json, and append its reports to a file of JSON lines.
+// MLflow or TensorBoard run unchanged as a sweep. The work is done by the Python
+// modules embedded here, which the script's interpreter finds on PYTHONPATH.
+//
+// The script runs in three ways: once as a probe for init, as a worker that takes
+// trial after trial, and once more as the closing run. For each trial a worker
+// reads params.json and appends to reports.jsonl. It learns of verdicts and of
+// other workers' trials from the journal.
 package adapter
 
 import (
 	"bytes"
 	"cmp"
 	"embed"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -16,6 +19,7 @@ import (
 	"slices"
 	"strings"
 
+	"sweeptui/runner/backend/keeper"
 	"sweeptui/runner/logs"
 	"sweeptui/runner/spec"
 	"sweeptui/runner/spec/command"
@@ -27,14 +31,21 @@ var modules embed.FS
 const (
 	modulesFolder = "adapter"
 	reportsFile   = "reports.jsonl"
+
+	adapterVariable = "SWEEPTUI_ADAPTER"
 )
 
-// Install writes the Python modules into the folder of a sweep that has an adapter.
+// Install writes the Python modules, and what they must know of the sweep file, into
+// the folder of a sweep that has an adapter.
 func Install(sweep *spec.Sweep, sweepDir string) error {
 	if sweep.Adapter == "" {
 		return nil
 	}
-	return writeModules(filepath.Join(sweepDir, modulesFolder))
+	dir := filepath.Join(sweepDir, modulesFolder)
+	if err := writeModules(dir); err != nil {
+		return err
+	}
+	return writeIfChanged(filepath.Join(dir, settingsFile), settingsOf(sweep))
 }
 
 func writeModules(dir string) error {
@@ -47,28 +58,46 @@ func writeModules(dir string) error {
 			return cmp.Or(err, os.MkdirAll(path, 0o777))
 		}
 		source, err := modules.ReadFile(name)
-		// On resume, a job that still runs may be importing the file.
-		if present, _ := os.ReadFile(path); err != nil || bytes.Equal(present, source) {
+		if err != nil {
 			return err
 		}
-		return os.WriteFile(path, source, 0o666)
+		return writeIfChanged(path, source)
 	})
 }
 
-// Environment adds what loads the adapter to a trial's other changes to the
-// environment, where NAME=value sets a variable and a bare NAME removes one.
-func Environment(sweep *spec.Sweep, sweepDir string, changes []string) []string {
+// writeIfChanged never shows half a file, since a job that runs may be reading it.
+func writeIfChanged(path string, content []byte) error {
+	if present, _ := os.ReadFile(path); bytes.Equal(present, content) {
+		return nil
+	}
+	if err := os.WriteFile(path+".new", content, 0o666); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+// Equip loads the adapter into a trial's job, which must be complete otherwise.
+// code is the same text for trials that run the same code.
+func Equip(job *keeper.Job, sweep *spec.Sweep, sweepDir, code string) {
 	if sweep.Adapter == "" {
 		// A sweep inside another's trial must not inherit its adapter.
-		if os.Getenv("SWEEPTUI_ADAPTER") != "" {
-			changes = append(changes, "SWEEPTUI_ADAPTER")
+		if os.Getenv(adapterVariable) != "" {
+			job.Env = append(job.Env, adapterVariable)
 		}
-		return changes
+		return
 	}
-	return append(changes,
-		"SWEEPTUI_ADAPTER="+string(sweep.Adapter),
-		"SWEEPTUI_GOALS="+goals(sweep),
-		pythonPath(filepath.Join(sweepDir, modulesFolder), changes))
+	job.Env = append(job.Env, loading(sweep, sweepDir, job.Env)...)
+	if job.Dir != sweep.Dir {
+		job.Env = append(job.Env, "SWEEPTUI_ISOLATED=1")
+	}
+	if sweep.Adapter.PassesParams() && !shellReadsTrial(sweep) {
+		job.Worker = workerKey(*job, sweep, code)
+	}
+}
+
+// loading returns the changes to the environment that load the adapter.
+func loading(sweep *spec.Sweep, sweepDir string, earlier []string) []string {
+	return []string{adapterVariable + "=" + string(sweep.Adapter), pythonPath(filepath.Join(sweepDir, modulesFolder), earlier)}
 }
 
 // pythonPath puts dir before whichever PYTHONPATH the changes leave.
@@ -85,25 +114,13 @@ func pythonPath(dir string, changes []string) string {
 	return "PYTHONPATH=" + dir + string(os.PathListSeparator) + rest
 }
 
-// goals returns, as JSON, the values at which a trial is complete. With them the
-// Ray adapter ends a trainable at once, and not only after a further iteration.
-func goals(sweep *spec.Sweep) string {
-	rising := map[string]float64{}
-	for _, goal := range sweep.Stop {
-		if !goal.Falling {
-			rising[goal.Field] = goal.Value
-		}
-	}
-	if asha, step := sweep.Rules.ASHA, sweep.Metric.Step; asha != nil && asha.MaxT > 0 && step != "" {
-		rising[step] = min(asha.MaxT, cmp.Or(rising[step], asha.MaxT))
-	}
-	text, _ := json.Marshal(rising) // the sweep file admits only finite numbers
-	return string(text)
-}
-
-// Source points an attempt's reader at the adapter's reports. What the script
+// Reading points an attempt's reader at the adapter's reports. What the script
 // prints is then not read, so that nothing is counted twice.
-func Source(sweep *spec.Sweep, trialDir string, source logs.Source) logs.Source {
+func Reading(sweep *spec.Sweep, trialDir string, query logs.Query, source logs.Source) (logs.Query, logs.Source) {
+	// An objective that has returned is complete, even if its last step is a rung.
+	if sweep.Adapter == spec.Optuna && readsReports(sweep) {
+		query.Goals = append(slices.Clip(query.Goals), logs.Goal{Field: "returned", Value: 1})
+	}
 	switch reports := filepath.Join(trialDir, reportsFile); {
 	case !readsReports(sweep):
 	case sweep.Adapter == spec.WandB && !needsAdapterForParams(sweep):
@@ -112,7 +129,7 @@ func Source(sweep *spec.Sweep, trialDir string, source logs.Source) logs.Source 
 	default:
 		source.From, source.Exact = logs.EscapeGlob(reports), true
 	}
-	return source
+	return query, source
 }
 
 // readsReports is false where the sweep file itself says where the metric is.

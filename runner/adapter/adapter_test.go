@@ -4,11 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"sweeptui/runner/backend/keeper"
 	"sweeptui/runner/logs"
 	"sweeptui/runner/spec"
 )
@@ -43,7 +43,9 @@ func trialWith(t *testing.T, adapter, module, source string) []string {
 	if err := os.WriteFile(filepath.Join(own, module), []byte(source), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return Environment(sweep, sweepDir, []string{"SWEEPTUI_TRIAL_DIR=" + sweepDir, "PYTHONPATH=" + own})
+	job := keeper.Job{Dir: sweep.Dir, Env: []string{"SWEEPTUI_TRIAL_DIR=" + sweepDir, "PYTHONPATH=" + own}}
+	Equip(&job, sweep, sweepDir, "")
+	return job.Env
 }
 
 func TestTheUsersSitecustomizeStillRuns(t *testing.T) {
@@ -88,8 +90,8 @@ func TestGoalsAreThoseThatCountUp(t *testing.T) {
 metric = { name = "loss", mode = "min", step = "epoch" }
 scheduler.max_t = 8
 stop = { loss = 0.1, epoch = 20, samples = 500 }`)
-	if env, want := Environment(sweep, "/sweep", nil), `SWEEPTUI_GOALS={"epoch":8,"samples":500}`; !slices.Contains(env, want) {
-		t.Errorf("no %s in %q", want, env)
+	if got, want := string(settingsOf(sweep)), `"goals":{"epoch":8,"samples":500},"rungs":[1,4]`; !strings.Contains(got, want) {
+		t.Errorf("no %s in %s", want, got)
 	}
 }
 
@@ -101,7 +103,7 @@ func TestAWandBProgramMayPrintOnlyIfItGetsItsParameters(t *testing.T) {
 		"params.x = [1, 2]\nenv.X = '{params_file}'": true,
 		"params.x = 1":                               true,
 	} {
-		source := Source(parse(t, "adapter = 'wandb'\n"+keys), "/trial", logs.Source{})
+		_, source := Reading(parse(t, "adapter = 'wandb'\n"+keys), "/trial", logs.Query{}, logs.Source{})
 		if got := source.From == ""; got != mayPrint || source.From+source.Preferred != "/trial/reports.jsonl" {
 			t.Errorf("with %q, the source is %+v", keys, source)
 		}
@@ -111,8 +113,8 @@ func TestAWandBProgramMayPrintOnlyIfItGetsItsParameters(t *testing.T) {
 func TestTheSweepFileMaySayWhereTheMetricIs(t *testing.T) {
 	for keys, want := range map[string]string{"": `/a\[1\]/reports.jsonl`, "line = 'eval'": "", "pattern = 'is (.*)'": ""} {
 		sweep := parse(t, "adapter = 'optuna'\n[metric]\nname = 'loss'\n"+keys)
-		if got := Source(sweep, "/a[1]", logs.Source{}).From; got != want {
-			t.Errorf("with %q, the metric comes from %q, want %q", keys, got, want)
+		if _, got := Reading(sweep, "/a[1]", logs.Query{}, logs.Source{}); got.From != want {
+			t.Errorf("with %q, the metric comes from %q, want %q", keys, got.From, want)
 		}
 	}
 }

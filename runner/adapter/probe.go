@@ -19,7 +19,7 @@ var byPrecedence = []spec.Adapter{spec.Ray, spec.Optuna, spec.WandB, spec.MLflow
 
 // Probe is the scratch folder of one run of a command with every adapter loaded.
 // Each adapter that the command sets to work leaves its reports there, and
-// perhaps a Plan.
+// perhaps its Findings.
 type Probe string
 
 // Prepare returns the changes to the environment for a run that is stopped at
@@ -31,7 +31,7 @@ func (p Probe) Prepare(until time.Time) ([]string, error) {
 	}
 	dir := p.file(modulesFolder)
 	return []string{
-		"SWEEPTUI_ADAPTER=" + strings.Join(all, ","),
+		adapterVariable + "=" + strings.Join(all, ","),
 		"SWEEPTUI_PROBE_DIR=" + string(p),
 		fmt.Sprintf("SWEEPTUI_PROBE_UNTIL=%.3f", float64(until.UnixMilli())/1000),
 		pythonPath(dir, nil),
@@ -58,18 +58,22 @@ func (p Probe) Imported(adapter spec.Adapter) bool {
 	return err == nil
 }
 
-// Plan returns what the active adapter has learned of the script.
-func (p Probe) Plan() (Plan, error) {
+// Findings returns what the active adapter has learned of the script. It fails
+// if a sweep could not give the answer that the script gives by itself.
+func (p Probe) Findings() (Findings, error) {
 	adapter, _ := p.Active()
-	plan := Plan{Adapter: adapter}
+	found := Findings{Adapter: adapter}
 	data, err := os.ReadFile(p.file(string(adapter) + ".json"))
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && plan.HasSearch():
-		return Plan{}, fmt.Errorf("time ran out while the %s adapter was reading the script's search; allow more with --probe", adapter)
+	case errors.Is(err, fs.ErrNotExist) && found.HasSearch():
+		return Findings{}, fmt.Errorf("time ran out while the %s adapter was reading the script's search; allow more with --probe", adapter)
 	case errors.Is(err, fs.ErrNotExist):
-		return plan, nil
+		return found, nil
 	case err == nil:
-		err = json.Unmarshal(data, &plan)
+		err = json.Unmarshal(data, &found)
 	}
-	return plan, err
+	if len(found.Refusals) > 0 {
+		return Findings{}, errors.New("a sweep would not give what this script gives by itself: " + strings.Join(found.Refusals, "\n  "))
+	}
+	return found, err
 }

@@ -1,4 +1,4 @@
-"""Makes a script that was written for another tool run as one trial of a sweep.
+"""Makes a script that was written for another tool run as a sweep.
 
 Every Python process of a trial loads this file, so it does nothing but wait for
 a library to be imported. The module for that library then patches it.
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 ADAPTERS = {
     "optuna": "optuna",
     "ray.tune": "ray",
+    "ray.tune.integration.ray_train": "ray",
     "wandb": "wandb",
     "mlflow": "mlflow",
     "tensorboardX": "tensorboard",
@@ -70,5 +71,9 @@ watcher = ImportWatcher()
 
 def watch_imports() -> None:
     sys.meta_path.insert(0, watcher)
+    if "SWEEPTUI_WORKER" in os.environ:
+        from .startup import watch_variables
+
+        watch_variables()
     for adapter in os.environ.get("SWEEPTUI_ADAPTER", "").split(","):
         watcher.enable(adapter)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from .plan import seconds_left
+from .findings import seconds_left
 from .space import Domain
 
 

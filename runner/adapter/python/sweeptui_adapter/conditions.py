@@ -6,21 +6,21 @@ from dataclasses import replace
 from typing import Any
 
 from .branches import Run
-from .plan import Param, Plan
+from .findings import Findings, Param
 from .space import Domain, literal
 
 
-def describe(runs: list[Run], plan: Plan) -> dict[str, Domain]:
-    """Adds the parameters to the plan, with their conditions and constraints, and returns their domains."""
+def describe(runs: list[Run], found: Findings) -> dict[str, Domain]:
+    """Adds the parameters to the findings, with their conditions and constraints, and returns their domains."""
     names = dict.fromkeys(name for run in runs for name in run.domains)
     domains = {name: widest([run.domains[name] for run in runs if name in run.domains]) for name in names}
     for name, domain in domains.items():
         asking = [run for run in runs if name in run.domains]
         when = condition(name, asking, [run for run in runs if run.whole and name not in run.domains], domains)
         if when is None:
-            plan.note(f"the script asks for {name} only at times, by no simple rule, so every trial gets it")
-        plan.params.append(Param([name], domain.table(), when or ""))
-        constrain(name, asking, domains, plan)
+            found.note(f"the script asks for {name} only at times, by no simple rule, so every trial gets it")
+        found.params.append(Param([name], domain.table(), when or ""))
+        constrain(name, asking, domains, found)
     return domains
 
 
@@ -59,7 +59,7 @@ def one_of(name: str, allowed: list[Any], domain: Domain) -> str:
     return f"{name} in [{', '.join(map(literal, allowed))}]"
 
 
-def constrain(name: str, runs: list[Run], domains: dict[str, Domain], plan: Plan) -> None:
+def constrain(name: str, runs: list[Run], domains: dict[str, Domain], found: Findings) -> None:
     """Keeps a parameter within bounds that differ from run to run."""
     if domains[name].kind == "choice":
         return
@@ -70,12 +70,15 @@ def constrain(name: str, runs: list[Run], domains: dict[str, Domain], plan: Plan
             continue
         sources = [other for other in domains if other != name and [run.values.get(other) for run in runs] == bounds]
         if sources:
-            plan.search.setdefault("constraints", []).append(f"{name} {operator} {sources[0]}")
+            found.search.setdefault("constraints", []).append(f"{name} {operator} {sources[0]}")
             continue
         for bound in narrower:
             inside = [run for run, own in zip(runs, bounds) if own == bound]
             when = condition(name, inside, [run for run, own in zip(runs, bounds) if own != bound], domains)
             if when:
-                plan.search.setdefault("constraints", []).append(f"not ({when}) or {name} {operator} {bound}")
+                found.search.setdefault("constraints", []).append(f"not ({when}) or {name} {operator} {bound}")
             else:
-                plan.note(f"the bounds of {name} vary, and it gets the widest seen; search.constraints can narrow them")
+                found.refuse(
+                    f"the bounds of {name} depend on other values by no simple rule, so trials would get values outside them; "
+                    f"ask for it within fixed bounds, such as a share from 0 to 1, and work out {name} from that"
+                )

@@ -1,109 +1,79 @@
-"""Runs an Optuna study's objective once, with the trial's values, in a storage of its own."""
+"""Takes over the first search of an Optuna script: for init, as a worker, or in the closing run."""
 
 from __future__ import annotations
 
-import contextlib
 import functools
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import optuna
 from optuna.trial import TrialState
 
-from . import trial
-from .optuna_plan import StudyProbe, objective_names
-from .optuna_space import Sampler, given_value
+from . import optuna_storage, sweep, trial, worker
+from .optuna_space import Sampler, with_added_choices
+from .optuna_study import Search, ended_trials
+from .optuna_worker import StudyWorker, reports
 from .patching import replace
-
-reports = trial.Reports("optuna")
 
 
 def install(_: object) -> None:
-    keep_studies_in_memory()
-    adapter = Adapter()
-    for method in ("add_trial", "optimize", "ask", "tell"):
-        replace(optuna.Study, method, getattr(adapter, method))
-    replace(optuna.Trial, "report", adapter.report)
-
-
-@functools.cache
-def keep_studies_in_memory() -> None:
-    memory, open_real_storage = optuna.storages.InMemoryStorage(), optuna.storages.get_storage
-
-    def load(original: Callable[..., None], /, study: Any, study_name: str, storage: Any, *args: Any, **kwargs: Any) -> None:
-        if storage is not memory:
-            real = open_real_storage(storage)
-            with contextlib.suppress(optuna.exceptions.DuplicatedStudyError, KeyError):
-                memory.create_new_study(real.get_study_directions(real.get_study_id_from_name(study_name)), study_name)
-        original(study, study_name, memory, *args, **kwargs)
-
-    replace(optuna.storages, "get_storage", lambda *_, **__: memory)
-    replace(optuna.Study, "__init__", load)
+    optuna_storage.shadow_storages()
+    adapter = Closing() if sweep.CLOSING else Probe() if sweep.PROBING else Trials(optuna.Study.tell)
+    for method in ("add_trial", "optimize", "ask", "tell", "stop"):
+        if hasattr(adapter, method):
+            replace(optuna.Study, method, getattr(adapter, method))
+    for method in ("report", "should_prune", "suggest_categorical"):
+        if hasattr(adapter, method):
+            replace(optuna.Trial, method, getattr(adapter, method))
 
 
 class Adapter:
-    """Its public methods take the place of Optuna's of the same name."""
+    """The public methods of its subclasses take the place of Optuna's of the same name."""
 
     def __init__(self) -> None:
-        # The study whose objective is running. Any other is a study inside that objective, and is left alone.
+        # The study that is searched. Any other after that is inside its objective or follows it, and is left alone.
         self.study: Any = None
-        self.reported: set[int] = set()
-        self.probe = StudyProbe()
+        self.enqueued: list[dict[str, Any]] = []
+
+    def add_trial(self, original: Callable[..., None], /, study: Any, trial: Any) -> None:
+        """Holds back an enqueued trial, which the sweep file has as a baseline."""
+        if trial.state == TrialState.WAITING and self.study is None:
+            self.enqueued.append(trial.system_attrs.get("fixed_params", {}))
+        else:
+            original(study, trial)
+
+    def optimize(self, original: Callable[..., None], /, study: Any, *args: Any, **kwargs: Any) -> None:
+        if self.study is not None and not self._is_part_of_search(study):
+            original(study, *args, **kwargs)
+        else:
+            self._search(study, Search(*args, **kwargs))
+
+    def _is_part_of_search(self, study: Any) -> bool:
+        """A script may spread one search over a pool, whose members each call optimize."""
+        return trial.in_pool() and (study is self.study or study.study_name == self.study.study_name)
+
+    def _search(self, study: Any, search: Search) -> None:
+        raise NotImplementedError
+
+
+class Probe(Adapter):
+    def __init__(self) -> None:
+        from .optuna_probe import StudyProbe
+
+        super().__init__()
+        self.probe = StudyProbe(self.enqueued)
 
     def _take_over(self, study: Any) -> None:
         reports.begin()
         self.study = study
-        if trial.PROBING:
-            self.probe.take_over(study)
-            return
-        study.sampler, study.pruner = Sampler(given_value), optuna.pruners.NopPruner()
-        # Scripts name their files after trial.number, so it must be the trial's own.
-        for _ in range(len(study.trials), trial.NUMBER):
-            study.add_trial(optuna.trial.create_trial(state=TrialState.FAIL))
+        self.probe.take_over(study)
 
-    def add_trial(self, original: Callable[..., None], /, study: Any, trial: Any) -> None:
-        """Holds back an enqueued trial, whose values would take the place of ours."""
-        if trial.state == TrialState.WAITING and self.study is None:
-            self.probe.enqueued.append(trial.system_attrs.get("fixed_params", {}))
-        else:
-            self.probe.has_history |= self.study is None
-            original(study, trial)
-
-    def optimize(self, original: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
-        if self.study is not None:
-            original(*args, **kwargs)
-        elif trial.claim():
-            self._optimize_once(original, *args, **kwargs)
-            self.study = None
-            trial.finish()
-
-    def _optimize_once(
-        self,
-        original: Callable[..., None],
-        /,
-        study: Any,
-        func: Callable[[Any], Any],
-        n_trials: int | None = None,
-        timeout: float | None = None,
-        n_jobs: int = 1,
-        catch: object = (),
-        callbacks: Any = None,
-        *_: object,
-        **__: object,
-    ) -> None:
-        def objective(running: Any) -> Any:
-            try:
-                result = func(running)
-            except optuna.TrialPruned as pruned:
-                trial.fail(f"the objective raised {pruned!r} of its own accord, so it has no final value")
-            self._report_result(running, result)
-            return result
-
-        self._take_over(study)
-        if trial.PROBING:
-            self.probe.explore(func, n_trials, timeout, list(callbacks or []))
-        else:
-            original(study, objective, n_trials=1, callbacks=callbacks)
+    def _search(self, study: Any, search: Search) -> None:
+        if trial.claim():
+            self._take_over(study)
+            self.probe.explore(search)
+            trial.leave()
 
     def ask(self, original: Callable[..., Any], /, study: Any, *args: Any, **kwargs: Any) -> Any:
         if self.study is None:
@@ -112,33 +82,97 @@ class Adapter:
 
     def tell(self, original: Callable[..., Any], /, study: Any, *args: Any, **kwargs: Any) -> Any:
         told = original(study, *args, **kwargs)
-        if study is not self.study:
-            return told
-        if trial.PROBING:
+        if study is self.study:
             self.probe.save()
-        elif told.state != TrialState.COMPLETE:
-            trial.fail(f"the script told Optuna that this trial's state is {told.state.name}")
-        else:
-            self._report_result(told, told.values)
-        trial.finish()
+            trial.leave()
         return told
+
+    def stop(self, original: Callable[..., None], /, study: Any) -> None:
+        if study is not self.study:
+            original(study)
 
     def report(self, original: Callable[..., None], /, running: Any, value: float, step: int) -> None:
         original(running, value, step)
-        if running.study is not self.study:
-            return
-        if trial.PROBING:
+        if running.study is self.study and os.getpid() == self.probe.pid:
             self.probe.heard_report(int(step))
-        elif int(step) not in self.reported:  # Optuna keeps the first value of a step
-            self.reported.add(int(step))
-            reports.send({objective_names(self.study)[0]: float(value), "step": int(step)})
+        elif isinstance(running.study.sampler, Sampler):
+            self.probe.heard_report_elsewhere()
 
-    def _report_result(self, finished: Any, result: Any) -> None:
-        try:
-            values = [float(value) for value in (result if isinstance(result, (list, tuple)) else [result])]
-        except (TypeError, ValueError):
-            trial.fail(f"the objective returned {result!r}, which is no number")
-        for name in sorted(set(trial.params()) - {asked.partition(".")[0] for asked in finished.params} - set(finished.params)):
-            trial.say(f"the objective never asked for {name}, so its value had no effect")
-        step = max(self.reported, default=0)
-        reports.send({**finished.user_attrs, **dict(zip(objective_names(self.study), values)), "step": step})
+
+class Trials(Adapter):
+    def __init__(self, tell: Callable[..., Any]) -> None:
+        super().__init__()
+        self.new_worker = functools.partial(StudyWorker, tell=tell)
+        self.runs: StudyWorker | None = None
+        # In a loop of ask and tell: the trial, and whether it runs in a fork.
+        self.asked: Any = None
+        self.forked = False
+
+    def _search(self, study: Any, search: Search) -> None:
+        if trial.claim():
+            self.study, runs = study, self.new_worker(study)
+            worker.serve(functools.partial(runs.run, search), runs.catch_up)
+
+    def ask(self, original: Callable[..., Any], /, study: Any, fixed_distributions: Any = None) -> Any:
+        """The script's own loop would run out before the sweep has, so it makes one turn in each fork."""
+        if self.study is not None:
+            return original(study, fixed_distributions)
+        self.study, self.runs = study, self.new_worker(study)
+        self.forked = worker.begin(self.runs.catch_up).fork_for_each_trial()
+        self.asked = self.runs.ask()
+        for name, distribution in (fixed_distributions or {}).items():
+            suggest(self.asked, name, distribution)
+        return self.asked
+
+    def tell(self, original: Callable[..., Any], /, study: Any, trial: Any, values: Any = None, state: Any = None, **more: Any) -> Any:
+        if study is not self.study or self.runs is None:
+            return original(study, trial, values, state, **more)
+        told = self.runs.end(self.asked, state or TrialState.COMPLETE, values)
+        self._leave(1 if state == TrialState.FAIL else 0)
+        return told
+
+    def _leave(self, code: int) -> None:
+        if code:
+            trial.say("the script told Optuna that this trial has failed")
+        if self.forked:
+            worker.leave_fork(code)
+        trial.leave(code)
+
+    def stop(self, original: Callable[..., None], /, study: Any) -> None:
+        if study is self.study:
+            sweep.end_search("the script called study.stop")
+        else:
+            original(study)
+
+    def report(self, original: Callable[..., None], /, running: Any, value: float, step: int) -> None:
+        original(running, value, step)
+        if hasattr(running, "sweeptui_attempt"):
+            running.sweeptui_attempt.report(float(value), int(step))
+
+    def should_prune(self, original: Callable[..., bool], /, running: Any) -> bool:
+        return original(running) or hasattr(running, "sweeptui_attempt") and running.sweeptui_attempt.should_prune()
+
+    def suggest_categorical(self, original: Callable[..., Any], /, running: Any, name: str, choices: Sequence[Any]) -> Any:
+        return original(running, name, with_added_choices(name, choices) if hasattr(running, "sweeptui_attempt") else choices)
+
+
+class Closing(Adapter):
+    def _search(self, study: Any, search: Search | None) -> None:
+        if self.study is None:
+            self.study = study
+            optuna_storage.stop_shadowing(study, ended_trials(1, max(sweep.journal.ended())))
+
+    def ask(self, original: Callable[..., Any], /, study: Any, *args: Any, **kwargs: Any) -> Any:
+        if self.study is None:
+            self._search(study, None)
+            trial.say("the code after a loop of ask and tell cannot run, since the loop would repeat its trials first")
+            trial.leave()
+        return original(study, *args, **kwargs)
+
+
+def suggest(running: Any, name: str, distribution: Any) -> None:
+    if isinstance(distribution, optuna.distributions.CategoricalDistribution):
+        running.suggest_categorical(name, distribution.choices)
+    else:
+        ask_for = running.suggest_int if isinstance(distribution, optuna.distributions.IntDistribution) else running.suggest_float
+        ask_for(name, distribution.low, distribution.high, step=distribution.step, log=distribution.log)

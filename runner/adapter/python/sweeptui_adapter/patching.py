@@ -12,10 +12,17 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from . import trial
+from . import sweep, trial
 
-# The versions that the tests run against.
-TRIED = {"optuna": "4.8", "ray": "2.54", "wandb": "0.25", "mlflow": "3.10", "tensorboardX": "2.6", "torch": "2.10"}
+# The oldest and the newest versions that the tests run against.
+TRIED = {
+    "optuna": "3.6 to 4.8",
+    "ray": "2.44 to 2.54",
+    "wandb": "0.19 to 0.25",
+    "mlflow": "2.16 to 3.10",
+    "tensorboardX": "2.6",
+    "torch": "2.10",
+}
 
 
 @contextlib.contextmanager
@@ -33,7 +40,7 @@ def relying_on(module: str) -> Iterator[None]:
 
 def install(adapter: str, library: ModuleType) -> None:
     # A probe can do without an adapter that only reports, and read the script's output instead.
-    optional = trial.PROBING and adapter in ("mlflow", "tensorboard")
+    optional = sweep.PROBING and adapter in ("mlflow", "tensorboard")
     with contextlib.suppress(ImportError, AttributeError) if optional else relying_on(library.__name__):
         importlib.import_module(".for_" + adapter, __package__).install(library)
 
@@ -46,13 +53,15 @@ def replace(owner: object, name: str, replacement: Callable[..., Any]) -> None:
     def replaced(*args: Any, **kwargs: Any) -> Any:
         return replacement(original, *args, **kwargs)
 
+    if isinstance(owner, ModuleType):
+        replaced.__module__, replaced.__qualname__ = owner.__name__, name  # where pickle is to find it
     setattr(owner, name, replaced)
 
 
 thread = threading.local()
 
 
-def tap(owner: object, name: str, listener: Callable[..., None]) -> None:
+def tap(owner: object, name: str, listener: Callable[..., object]) -> None:
     """Tells the listener of each call that succeeds, with the arguments that it has names for.
 
     A tapped call inside another is not told, so that nothing is reported twice.

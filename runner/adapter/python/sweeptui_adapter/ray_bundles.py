@@ -9,7 +9,7 @@ import re
 import sys
 from typing import Any
 
-from .plan import Param, Plan
+from .findings import Findings, Param
 from .ray_experiment import Experiment
 from .space import Domain, literal
 
@@ -23,10 +23,10 @@ Group = dict[str, float]
 Figures = list[tuple[Point, float]]
 
 
-def describe_resources(experiment: Experiment, plan: Plan) -> None:
+def describe_resources(experiment: Experiment, found: Findings) -> None:
     request = experiment.resources(experiment.config_at(experiment.first_point()))
     counts = counts_that_matter(experiment, request)
-    plan.params += [Param(list(path), {"choice": values[:1]}) for path, values in counts.items()]
+    found.params += [Param(list(path), {"choice": values[:1]}) for path, values in counts.items()]
     shapes = []
     for point in points_to_try({**{path: spread(domain) for path, domain in experiment.domains.items()}, **counts}):
         with contextlib.suppress(ValueError):  # RLlib refuses some mixes of values
@@ -36,16 +36,16 @@ def describe_resources(experiment: Experiment, plan: Plan) -> None:
     names = ["driver", "worker", *(f"worker{n}" for n in range(2, 100))][request.head_bundle_is_empty :]
     for i in range(max(len(groups) for _, groups in shapes)):
         groups = [(point, groups[i] if i < len(groups) else {}) for point, groups in shapes]
-        plan.bundles[names[i]] = describe_bundle(names[i], groups, listed, plan)
-    if list(plan.bundles) == ["driver"]:
-        plan.resources = plan.bundles.pop("driver")
+        found.bundles[names[i]] = describe_bundle(names[i], groups, listed, found)
+    if list(found.bundles) == ["driver"]:
+        found.resources = found.bundles.pop("driver")
     elif request.strategy != "PACK":
-        plan.resources["strategy"] = request.strategy
+        found.resources["strategy"] = request.strategy
     if "ray.tune.integration.ray_train" in sys.modules:
-        plan.note("Tune does not reserve Ray Train's workers; add them under [resources], or the trial's Ray will wait for them")
+        found.note("Tune does not reserve Ray Train's workers; add them under [resources], or the trial's Ray will wait for them")
 
 
-def describe_bundle(name: str, groups: list[tuple[Point, Group]], listed: list[Path], plan: Plan) -> dict[str, float | str]:
+def describe_bundle(name: str, groups: list[tuple[Point, Group]], listed: list[Path], found: Findings) -> dict[str, float | str]:
     bundle: dict[str, float | str] = {}
     for ray_key, key in KEYS.items():
         # Where the bundle is absent, its count is 0 and its size does not matter.
@@ -55,11 +55,11 @@ def describe_bundle(name: str, groups: list[tuple[Point, Group]], listed: list[P
             figure = by_cases(figures, listed)
         if figure is None:
             figure = max(figure for _, figure in figures)
-            plan.note(f"{name}.{key} depends on the config by no simple rule, so each trial reserves the most that was seen")
+            found.note(f"{name}.{key} depends on the config by no simple rule, so each trial reserves the most that was seen")
         if key == "cpu" or figure != (1 if key == "count" else 0):
             bundle[key] = figure
     for custom in sorted({key for _, group in groups for key in group} - set(KEYS)):
-        plan.note(f"the custom resource {custom} is not carried over; limits.max_concurrent can ration it")
+        found.note(f"the custom resource {custom} is not carried over; limits.max_concurrent can ration it")
     return bundle
 
 

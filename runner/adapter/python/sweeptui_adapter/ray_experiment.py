@@ -1,4 +1,4 @@
-"""A Ray Tune experiment, read from the arguments of tune.run, which Tuner.fit calls too."""
+"""A Ray Tune experiment, as the arguments of tune.run or of a Tuner describe it."""
 
 from __future__ import annotations
 
@@ -10,21 +10,49 @@ from ray import tune
 from ray.tune.execution.placement_groups import resource_dict_to_pg_factory
 from ray.tune.registry import get_trainable_cls
 from ray.tune.trainable import wrap_function
+from ray.tune.utils import flatten_dict
 
 from . import trial
 from .ray_space import as_variables, domain_of, draw_rest, merge, nest, variables
 from .space import fail_for_lack_of
+
+# The name under which Tune keeps a bare number that a function returns.
+DEFAULT_METRIC = "_metric"
+OF_SEARCH = ("metric", "mode", "num_samples", "search_alg", "scheduler", "max_concurrent_trials", "time_budget_s")
+# Tune wraps a function that is registered, and only the function itself can run outside an actor.
+registered: dict[str, Any] = {}
+
+
+def options_of_tuner(param_space: Any = None, tune_config: Any = None, run_config: Any = None, **_: object) -> dict[str, Any]:
+    """Returns a Tuner's settings under the names that tune.run has for them."""
+    search, run = tune_config or tune.TuneConfig(), run_config or tune.RunConfig()
+    failures = run.failure_config or tune.FailureConfig()
+    checkpoints = run.checkpoint_config or tune.CheckpointConfig()
+    return {
+        **{name: getattr(search, name) for name in OF_SEARCH},
+        **{name: getattr(run, name) for name in ("name", "stop", "callbacks")},
+        # A Tuner that is given no storage has the default one by now.
+        "storage_path": None if run.storage_path == tune.RunConfig().storage_path else run.storage_path,
+        "config": param_space,
+        "max_failures": failures.max_failures,
+        "fail_fast": failures.fail_fast,
+        "checkpoint_config": checkpoints,
+        "checkpoint_at_end": checkpoints.checkpoint_at_end is not False,
+    }
 
 
 class Experiment:
     def __init__(self, trainable: Any, options: dict[str, Any]) -> None:
         if isinstance(trainable, (list, tune.Experiment)):
             trial.fail("tune.Experiment and run_experiments cannot be carried over; pass the trainable to tune.Tuner or tune.run")
+        if hasattr(trainable, "fit") and not callable(trainable):
+            trial.fail("a Trainer cannot be the trainable; as Ray advises, create it and call its fit inside a function")
         self.options = options
         self.name = trainable if isinstance(trainable, str) else getattr(trainable, "__name__", "trainable")
         if isinstance(trainable, str):
-            trainable = get_trainable_cls(trainable)
-        self.trainable: Any = trainable if isinstance(trainable, type) else wrap_function(trainable)
+            trainable = registered.get(trainable) or get_trainable_cls(trainable)
+        self.is_class = isinstance(trainable, type)
+        self.trainable: Any = trainable
 
         scheduler, searcher = options.get("scheduler"), options.get("search_alg")
         self.scheduler: Any = tune.create_scheduler(scheduler) if isinstance(scheduler, str) else scheduler
@@ -35,8 +63,16 @@ class Experiment:
 
         config = options.get("config") or {}
         self.config: dict[str, Any] = config if isinstance(config, dict) else config.to_dict()
-        # PBT draws a first value for whatever it mutates and the config lacks.
-        self.config = {**as_variables(getattr(self.scheduler, "_hyperparam_mutations", {})), **self.config}
+        # What PBT mutates is searched. A constant that the config has in its place is only where the search begins.
+        self.mutations = as_variables(getattr(self.scheduler, "_hyperparam_mutations", {}))
+        for name, (low, high) in flatten_dict(getattr(self.scheduler, "_hyperparam_bounds", {})).items():
+            self.mutations = merge(self.mutations, nest({tuple(name.split("/")): tune.uniform(low, high)}))
+        self.starting_point = {}
+        for path, mutation in variables(self.mutations):
+            given = functools.reduce(child, path, self.config) if has(self.config, path) else mutation
+            if not any(variables(given)):
+                self.starting_point[".".join(path)], given = given, mutation
+            self.config = with_value(self.config, path, given)
         self.define_by_run = None
         self.take_optuna_space()
         self.domains = {path: domain for path, variable in variables(self.config) if (domain := domain_of(variable))}
@@ -71,7 +107,7 @@ class Experiment:
         if self.define_by_run:
             from .optuna_space import given_value
 
-            config = merge(config, self.suggested(given_value))
+            config = merge(config, self.suggested(functools.partial(given_value, params)))
         left = [path for path, _ in variables(config)]
         for path in left:
             if path in self.domains and not has(params, path):
@@ -91,20 +127,23 @@ class Experiment:
 
         assert self.define_by_run
         optuna.logging.set_verbosity(optuna.logging.WARNING)
-        study = optuna.create_study(sampler=Sampler(choose))
-        running = optuna.Trial(study, study._storage.create_new_trial(study._study_id))
+        storage = optuna.storages.InMemoryStorage()
+        study = optuna.create_study(storage=storage, sampler=Sampler(choose))
+        storage = getattr(study, "sweeptui_shadow", storage)
+        running = optuna.Trial(study, storage.create_new_trial(storage.get_study_id_from_name(study.study_name)))
         constants = self.define_by_run(running) or {}
         return nest({tuple(name.split("/")): value for name, value in {**running.params, **constants}.items()})
 
     def resources(self, config: dict[str, Any]) -> Any:
         """Returns the PlacementGroupFactory that Tune would reserve."""
-        request = self.trainable.default_resource_request(config) or self.options.get("resources_per_trial")
+        cls = self.trainable if self.is_class else wrap_function(self.trainable)
+        request = cls.default_resource_request(config) or self.options.get("resources_per_trial")
         return request if isinstance(request, tune.PlacementGroupFactory) else resource_dict_to_pg_factory(request)
 
     def goals(self) -> dict[str, float]:
         """Returns the values at which a trial is complete. In Ray, all of them count up."""
         stop = self.options.get("stop")
-        goals = dict(stop) if isinstance(stop, Mapping) else {}
+        goals = {key: float(goal) for key, goal in stop.items()} if isinstance(stop, Mapping) else {}
         if self.max_t():
             step = self.scheduler._time_attr
             goals[step] = min(self.max_t(), goals.get(step, self.max_t()))
@@ -123,9 +162,13 @@ class Experiment:
         return every, can_save and bool(self.options.get("checkpoint_at_end") or config.checkpoint_at_end)
 
 
-def derives_from(cls: type, name: str) -> bool:
+def with_value(config: dict[str, Any], path: tuple[str, ...], value: Any) -> dict[str, Any]:
+    return {**config, path[0]: with_value(config.get(path[0], {}), path[1:], value) if path[1:] else value}
+
+
+def derives_from(cls: Any, name: str) -> bool:
     """Goes by the name, since importing the class may be slow or impossible."""
-    return any(base.__name__ == name for base in cls.__mro__)
+    return any(base.__name__ == name for base in getattr(cls, "__mro__", ()))
 
 
 def has(params: Any, path: tuple[str, ...]) -> bool:

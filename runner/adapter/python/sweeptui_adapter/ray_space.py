@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import random
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +10,8 @@ from typing import Any
 import numpy
 from ray.tune.search import sample
 
-from .space import Domain
+from . import trial
+from .space import MOST_LISTED, Domain
 
 
 def is_grid(node: object) -> bool:
@@ -56,11 +56,18 @@ def domain_of(variable: Any) -> Domain | None:
 
 def as_variables(mutations: Any) -> Any:
     """Turns PBT's hyperparam_mutations into the variables of a config."""
-    if isinstance(mutations, dict):
+    if isinstance(mutations, dict) and not is_grid(mutations):
         return {key: as_variables(mutation) for key, mutation in mutations.items()}
     if isinstance(mutations, (list, tuple)):
         return sample.Categorical(mutations)
-    return mutations if is_variable(mutations) else sample.Function(mutations)
+    if is_variable(mutations):
+        return mutations
+    # A function shows its range only by being called.
+    drawn = [mutations() for _ in range(1000)]
+    distinct = [value for i, value in enumerate(drawn[:200]) if value not in drawn[:i]]
+    if len(distinct) <= MOST_LISTED or not all(isinstance(value, (int, float)) for value in drawn):
+        return sample.Categorical(distinct)
+    return Domain("int" if all(isinstance(value, int) for value in drawn) else "uniform", [min(drawn), max(drawn)])
 
 
 def merge(node: Any, given: Any, name: str = "") -> Any:
@@ -97,7 +104,7 @@ def draw_rest(config: dict[str, Any]) -> dict[str, Any]:
     With the script's own seed, every trial would draw the same values.
     """
     states = random.getstate(), numpy.random.get_state()
-    seed = int(os.environ.get("SWEEPTUI_SEED", "0")) % 2**32
+    seed = trial.seed()
     random.seed(seed)
     numpy.random.seed(seed)
     while left := list(variables(config)):

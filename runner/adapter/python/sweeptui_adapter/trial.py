@@ -1,49 +1,66 @@
-"""What passes between sweeptui and the script: parameters in, and reports out."""
+"""What passes between sweeptui and one trial: parameters in, and reports out."""
 
 from __future__ import annotations
 
+import contextlib
 import json
 import multiprocessing
 import os
+import pickle
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn
 
-# "sweeptui init" probes a script with all adapters at once, to draft its sweep file.
-PROBING = "SWEEPTUI_PROBE_DIR" in os.environ
-FOLDER = os.environ["SWEEPTUI_PROBE_DIR" if PROBING else "SWEEPTUI_TRIAL_DIR"]
-NUMBER = int(os.environ.get("SWEEPTUI_TRIAL", "0"))
+from . import sweep
+
+
+def variable(name: str, default: str = "") -> str:
+    return os.environ.get("SWEEPTUI_" + name, default)
+
+
+def folder() -> str:
+    """Returns the folder of the present trial, which a worker goes from one to the next of."""
+    return variable("PROBE_DIR" if sweep.PROBING else "TRIAL_DIR")
+
+
+def number() -> int:
+    return int(variable("TRIAL", "1"))
+
+
+def seed() -> int:
+    return int(variable("SEED", "0")) % 2**32
 
 
 def params() -> dict[str, Any]:
-    if PROBING:
+    if sweep.PROBING or sweep.CLOSING:
         return {}
-    with open(os.path.join(FOLDER, "params.json"), encoding="utf-8") as file:
+    with open(os.path.join(folder(), "params.json"), encoding="utf-8") as file:
         return dict(json.load(file))
+
+
+def append(path: str, data: bytes) -> None:
+    # One unbuffered write stays whole when several processes report.
+    with open(path, "ab", buffering=0) as file:
+        file.write(data)
 
 
 class Reports:
     """The file of JSON lines that sweeptui reads in place of the script's output."""
 
     def __init__(self, adapter: str) -> None:
-        self.path = os.path.join(FOLDER, (adapter if PROBING else "reports") + ".jsonl")
-        if PROBING:
-            open(os.path.join(FOLDER, adapter + ".imported"), "w").close()
+        self.name = (adapter if sweep.PROBING else "reports") + ".jsonl"
+        if sweep.PROBING:
+            append(os.path.join(folder(), adapter + ".imported"), b"")
 
     def begin(self) -> None:
         """Creates the file, which tells sweeptui that the adapter is at work."""
-        self.append(b"")
+        append(os.path.join(folder(), self.name), b"")
 
-    def send(self, values: Mapping[str, object]) -> None:
+    def send(self, values: Mapping[str, object], trial_folder: str = "") -> None:
         numbers = numbers_in(values)
         if numbers:
-            self.append(json.dumps(numbers).encode() + b"\n")
-
-    def append(self, line: bytes) -> None:
-        # One unbuffered write keeps a line whole when several processes report.
-        with open(self.path, "ab", buffering=0) as file:
-            file.write(line)
+            append(os.path.join(trial_folder or folder(), self.name), json.dumps(numbers).encode() + b"\n")
 
 
 def numbers_in(values: Mapping[str, Any], prefix: str = "") -> dict[str, float]:
@@ -62,10 +79,37 @@ def numbers_in(values: Mapping[str, Any], prefix: str = "") -> dict[str, float]:
     return numbers
 
 
+class Record:
+    """A trial in its library's terms, for other workers and the closing run.
+
+    It only grows, so any of the trial's processes may add to it, and one that is killed leaves what it had.
+    """
+
+    def __init__(self, trial_folder: str) -> None:
+        self.path = os.path.join(trial_folder, "record.pickle")
+
+    def clear(self) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(self.path)
+
+    def add(self, *entry: object) -> None:
+        append(self.path, pickle.dumps(entry))
+
+    def entries(self) -> Iterator[tuple[Any, ...]]:
+        with contextlib.suppress(FileNotFoundError, EOFError, pickle.UnpicklingError), open(self.path, "rb") as file:
+            while True:
+                yield pickle.load(file)
+
+
+def give_up(reason: str) -> None:
+    """Has the present trial end as pruned."""
+    sweep.write(os.path.join(folder(), ".pruned"), reason)
+
+
 def claim() -> bool:
-    """Is true for the first caller alone, since a script may start many workers that all search."""
+    """Is true for the first caller alone, since a script may search in many processes at once."""
     try:
-        open(os.path.join(FOLDER, ".claimed-" + os.environ.get("SWEEPTUI_ATTEMPT", "1")), "x").close()
+        open(os.path.join(folder(), ".claimed-" + variable("ATTEMPT", "1")), "x").close()
     except FileExistsError:
         return False
     return True
@@ -75,15 +119,17 @@ def say(message: str) -> None:
     print("sweeptui:", message, file=sys.stderr)
 
 
-def in_worker() -> bool:
-    """A pool would wait forever for a worker that exits, so a worker must return or raise."""
+def in_pool() -> bool:
+    """A pool would wait for ever for a member that exits, so a member must return or raise."""
     return multiprocessing.parent_process() is not None or threading.current_thread() is not threading.main_thread()
 
 
-def finish() -> None:
-    """Ends the script: what follows a search expects the results of all trials."""
-    if not in_worker():
-        sys.exit(0)
+def leave(code: int = 0) -> None:
+    """Ends the script: what follows a search is for the closing run."""
+    if not in_pool():
+        sys.exit(code)
+    if code:
+        raise AdapterError("the trial has failed")
 
 
 class AdapterError(Exception):
@@ -91,7 +137,7 @@ class AdapterError(Exception):
 
 
 def fail(message: str) -> NoReturn:
-    """Ends the script in a way that its own "except Exception" cannot hide."""
-    if in_worker():
+    """Ends the trial in a way that the script's own "except Exception" cannot hide."""
+    if in_pool():
         raise AdapterError(message)
     sys.exit("AdapterError: " + message)

@@ -1,4 +1,4 @@
-"""Turns a Ray Tune experiment into a plan for its sweep file."""
+"""Turns a Ray Tune experiment into findings for its sweep file."""
 
 from __future__ import annotations
 
@@ -12,15 +12,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from ray.tune import schedulers
-from ray.tune.result import DEFAULT_METRIC
 from ray.tune.utils import flatten_dict
 
 from . import conditions
 from .branches import Explorer
+from .findings import Findings, Param
 from .patching import relying_on
-from .plan import Param, Plan
 from .ray_bundles import describe_resources
-from .ray_experiment import Experiment, derives_from
+from .ray_experiment import DEFAULT_METRIC, Experiment, derives_from
 from .ray_space import is_grid, variables
 from .space import Domain, name_of, toml_key
 
@@ -33,39 +32,44 @@ SCOPES: dict[str, dict[str, Any]] = {
     "last-10-avg": {"window": 10},
 }
 MOST_BASELINES = 100
+# PBT needs a last step, even for a trainable that ends by itself.
+NO_END = 1_000_000
 
 
-def describe(experiment: Experiment) -> Plan:
-    plan = Plan("ray")
-    domains = describe_space(experiment, plan)
+def describe(experiment: Experiment) -> Findings:
+    found = Findings("ray")
+    domains = describe_space(experiment, found)
     with relying_on("ray"):
-        describe_metric(experiment, plan)
-        describe_search(experiment, domains, plan)
-        describe_scheduler(experiment, plan)
-        describe_run(experiment.options, plan)
-    describe_resources(experiment, plan)
-    return plan
+        describe_metric(experiment, found)
+        describe_search(experiment, domains, found)
+        if isinstance(experiment.scheduler, schedulers.PopulationBasedTraining):
+            describe_population(experiment, domains, found)
+        else:
+            describe_scheduler(experiment, found)
+        describe_run(experiment.options, found)
+    describe_resources(experiment, found)
+    return found
 
 
-def describe_space(experiment: Experiment, plan: Plan) -> dict[str, Domain]:
+def describe_space(experiment: Experiment, found: Findings) -> dict[str, Domain]:
     domains = {}
     for path, _ in variables(experiment.config):
         domain, key = experiment.domains.get(path), toml_key(path)
         if domain is None:
-            plan.note(f"{key} is a sample_from, which each trial calls and logs; to search it, give it values under [params]")
+            found.note(f"{key} is a sample_from, which each trial calls and logs; to search it, give it values under [params]")
             continue
         if any(variables(list(domain.values))):
-            plan.note(f"the variables inside the choices of {key} are not searched: each trial draws them, and logs the values")
-        plan.params.append(Param(list(path), domain.table()))
+            found.note(f"the variables inside the choices of {key} are not searched: each trial draws them, and logs the values")
+        found.params.append(Param(list(path), domain.table()))
         domains[".".join(path)] = domain
     if experiment.define_by_run:
         explorer: Explorer = Explorer(lambda: experiment.suggested(explorer.choose), lambda: None)
         explorer.explore()
-        domains.update(conditions.describe(explorer.runs, plan))
+        domains.update(conditions.describe(explorer.runs, found))
     return domains
 
 
-def describe_metric(experiment: Experiment, plan: Plan) -> None:
+def describe_metric(experiment: Experiment, found: Findings) -> None:
     def setting(name: str) -> Any:
         holders = [experiment.scheduler, *experiment.searchers]
         return next(
@@ -74,7 +78,7 @@ def describe_metric(experiment: Experiment, plan: Plan) -> None:
 
     name, mode = setting("metric"), setting("mode")
     if isinstance(name, list):
-        plan.note_objectives(name)
+        found.set_objectives(name, mode)
         name, mode = name[0], mode[0]
     asked = best_result_asked_for()
     name, mode = name or asked.get("metric"), mode or asked.get("mode")
@@ -82,9 +86,10 @@ def describe_metric(experiment: Experiment, plan: Plan) -> None:
         name, mode = "env_runners/episode_return_mean", "max"
     name = name or mode and DEFAULT_METRIC
     step = getattr(experiment.scheduler, "_time_attr", "training_iteration")
-    plan.metric = {key: value for key, value in {"name": name, "mode": mode, "step": step}.items() if value}
+    ranking = {"name": name, "mode": mode, "step": step, "score": "last", "window": 1}
+    found.metric = {key: value for key, value in ranking.items() if value}
     if asked.get("metric", name) == name:
-        plan.metric.update(SCOPES.get(asked.get("scope", "last"), {}))
+        found.metric.update(SCOPES.get(asked.get("scope", "last"), {}))
 
 
 def best_result_asked_for() -> dict[str, str]:
@@ -108,7 +113,7 @@ def best_result_asked_for() -> dict[str, str]:
     return {}
 
 
-def describe_search(experiment: Experiment, domains: dict[str, Domain], plan: Plan) -> None:
+def describe_search(experiment: Experiment, domains: dict[str, Domain], found: Findings) -> None:
     searcher, samples = experiment.searchers[-1], experiment.options.get("num_samples", 1)
     name = type(searcher).__name__
     grids = [variable for _, variable in variables(experiment.config) if is_grid(variable)]
@@ -116,40 +121,40 @@ def describe_search(experiment: Experiment, domains: dict[str, Domain], plan: Pl
     points = [{name.replace("/", "."): value for name, value in flatten_dict(point).items()} for point in given]
     if searcher is not None and name != "BasicVariantGenerator":
         if name in ALGORITHMS and getattr(searcher, "_sampler", None) is None:
-            plan.search["algorithm"] = ALGORITHMS[name]
+            found.search["algorithm"] = ALGORITHMS[name]
         else:
             custom = type(getattr(searcher, "_sampler", None) or searcher).__name__
-            plan.note(f"the searcher {custom} is not carried over; sweeptui's own search takes its place")
+            found.note(f"sweeptui's own search takes the place of {custom}")
         if not domains:
-            plan.note(f"the space that was given to {name} cannot be read; list its parameters under [params]")
+            found.refuse(f"the space that was given to {name} cannot be read; give it as param_space, with tune.uniform and the like")
     elif len(grids) == len(domains) and samples > 0:
-        plan.search["algorithm"] = "grid"
+        found.search["algorithm"] = "grid"
         if samples > 1:
-            plan.search["repeats"] = samples
+            found.search["repeats"] = samples
     else:
-        plan.search["algorithm"] = "random"
+        found.search["algorithm"] = "random"
         if grids:
-            points += grid_points(experiment, plan)
-    if samples > 0 and plan.search.get("algorithm") != "grid":
-        plan.trials = samples * math.prod(len(list(grid["grid_search"])) for grid in grids)
+            points += grid_points(experiment, found)
+    if samples > 0 and found.search.get("algorithm") != "grid":
+        found.trials = samples * math.prod(len(list(grid["grid_search"])) for grid in grids)
     if samples < 0 and not experiment.options.get("time_budget_s"):
-        plan.note("the experiment would go on until stopped; set trials or limits.budget")
+        found.note("the experiment would go on until stopped; set trials or limits.budget")
     for wrapper in experiment.searchers:
         if getattr(wrapper, "max_concurrent", 0):
-            plan.limits["max_concurrent"] = wrapper.max_concurrent
+            found.limits["max_concurrent"] = wrapper.max_concurrent
         if getattr(wrapper, "repeat", 1) > 1:
-            plan.search["repeats"] = wrapper.repeat
-    plan.set_baseline(points, domains)
+            found.search["repeats"] = wrapper.repeat
+    found.set_baseline(points, domains)
 
 
-def grid_points(experiment: Experiment, plan: Plan) -> list[dict[str, Any]]:
+def grid_points(experiment: Experiment, found: Findings) -> list[dict[str, Any]]:
     """Returns each point of a grid that stands beside random variables, with a draw of those. A random search could miss some."""
     searched = {path: variable for path, variable in variables(experiment.config) if path in experiment.domains}
     grid = {path: experiment.domains[path].listed() for path, variable in searched.items() if is_grid(variable)}
     if math.prod(map(len, grid.values())) > MOST_BASELINES:
-        plan.note("grid_search beside random variables became random choices, so some of its points may never be tried")
+        found.note("grid_search beside random variables became random choices, so some of its points may never be tried")
         return []
-    plan.note(
+    found.note(
         "grid_search beside random variables became choices: search.baseline tries each point once, and the rest are random"
     )
     points = []
@@ -163,44 +168,63 @@ def draw(domain: Domain, variable: Any) -> Any:
     return random.choice(domain.listed()) if domain.kind == "choice" else variable.sample()
 
 
-def describe_scheduler(experiment: Experiment, plan: Plan) -> None:
+def describe_scheduler(experiment: Experiment, found: Findings) -> None:
     scheduler, name = experiment.scheduler, type(experiment.scheduler).__name__
     if type(scheduler) is schedulers.AsyncHyperBandScheduler:
         lowest_rung, _ = scheduler._brackets[0]._rungs[-1]
-        plan.set_asha(lowest_rung, scheduler._reduction_factor, len(scheduler._brackets))
+        found.set_asha(lowest_rung, scheduler._reduction_factor, len(scheduler._brackets))
     elif isinstance(scheduler, schedulers.HyperBandScheduler):
-        plan.set_asha(max(scheduler._get_r0(scheduler._s_max_1 - 1), 1), scheduler._eta, max(scheduler._s_max_1 - 1, 1))
-        plan.note(f"{name} became ASHA, which stops trials without pausing them")
+        found.set_asha(max(scheduler._get_r0(scheduler._s_max_1 - 1), 1), scheduler._eta, max(scheduler._s_max_1 - 1, 1))
+        found.note(f"{name} became ASHA, which stops trials without pausing them")
     elif type(scheduler) is schedulers.MedianStoppingRule:
-        plan.set_asha(scheduler._grace_period or 1, 2)
-        plan.note(f"{name} became ASHA, which keeps the better half at each rung rather than at each step")
+        found.set_asha(scheduler._grace_period or 1, 2)
+        found.note(f"{name} became ASHA, which keeps the better half at each rung rather than at each step")
     elif scheduler is not None and type(scheduler) is not schedulers.FIFOScheduler:
-        plan.note(f"the scheduler {name} is not carried over, so each trial runs to its end with its first values")
-    if plan.scheduler and experiment.max_t():
-        plan.scheduler["max_t"] = experiment.max_t()
+        found.note(f"the scheduler {name} is not carried over, so each trial runs to its end with its first values")
+    if found.scheduler and experiment.max_t():
+        found.scheduler["max_t"] = experiment.max_t()
 
 
-def describe_run(options: Mapping[str, Any], plan: Plan) -> None:
+def describe_population(experiment: Experiment, domains: dict[str, Domain], found: Findings) -> None:
+    pbt = experiment.scheduler
+    if pbt._custom_explore_fn:
+        found.refuse("the sweep's own PBT cannot call a custom_explore_fn; do what it does at the start of the trainable")
+    if type(pbt) is not schedulers.PopulationBasedTraining:
+        found.note(f"{name_of(pbt)} became plain PBT within the same bounds")
+    found.scheduler = {
+        "type": "pbt",
+        "population": max(found.trials or experiment.options.get("num_samples", 1), 2),
+        "interval": pbt._perturbation_interval,
+        "max_t": experiment.goals().get(pbt._time_attr, NO_END),
+        "mutate": [".".join(path) for path, _ in variables(experiment.mutations)],
+    }
+    found.trials, found.search = None, {}
+    found.set_baseline([experiment.starting_point] if experiment.starting_point else [], domains)
+    found.env = {"SWEEPTUI_UNTIL": "{until}", "SWEEPTUI_CHECKPOINT_DIR": "{checkpoint_dir}"}
+
+
+def describe_run(options: Mapping[str, Any], found: Findings) -> None:
     stop = options.get("stop")
-    if callable(stop):
-        plan.note(f"the stopper {name_of(stop)} runs inside each trial: it can end that trial, but not the sweep")
-    elif stop:
-        plan.stop = dict(stop)
-    if plan.metric.get("mode") != "max" and plan.stop.pop(plan.metric.get("name", ""), None) is not None:
-        # Under [stop], a metric that is minimised would have to fall to the value.
-        plan.note(f"the script's stop on {plan.metric['name']} stays in force, and ends a trial when that rises to it")
+    if isinstance(stop, Mapping):
+        # A stop on a flag stays in force in the script. It is no amount to edit.
+        found.stop = {key: goal for key, goal in stop.items() if not isinstance(goal, bool)}
+    if found.metric.get("mode") != "max":
+        # So does one on a metric that is minimised, which under [stop] would have to fall to the value.
+        found.stop.pop(found.metric.get("name", ""), None)
     budget = options.get("time_budget_s")
-    plan.set_budget(budget.total_seconds() if isinstance(budget, datetime.timedelta) else budget)
+    found.set_budget(budget.total_seconds() if isinstance(budget, datetime.timedelta) else budget)
     if options.get("max_concurrent_trials"):
-        plan.limits["max_concurrent"] = options["max_concurrent_trials"]
+        found.limits["max_concurrent"] = options["max_concurrent_trials"]
     if options.get("max_failures", 0) > 0:
-        plan.limits["retries"] = options["max_failures"]
+        found.limits["retries"] = options["max_failures"]
     elif options.get("max_failures"):
-        plan.note("max_failures = -1 is not carried over; limits.retries takes a number")
+        found.note("max_failures = -1 is not carried over; limits.retries takes a number")
     for callback in options.get("callbacks") or []:
-        plan.note(f"the callback {type(callback).__name__} is not carried over, since it runs in Tune's controller")
+        found.note(f"the callback {type(callback).__name__} is not carried over, since it runs in Tune's controller")
     if options.get("keep_checkpoints_num") or getattr(options.get("checkpoint_config"), "num_to_keep", None):
-        plan.note("num_to_keep is not carried over, so every checkpoint stays in its trial's folder")
-    for name in ("restore", "resume", "resume_config", "export_formats", "fail_fast"):
+        found.note("num_to_keep is not carried over, so every checkpoint stays in its trial's folder")
+    for name in ("export_formats", "fail_fast"):
         if options.get(name):
-            plan.note(f"{name} is not carried over")
+            found.note(f"{name} is not carried over")
+    if options.get("restore"):
+        found.refuse("trials would not begin from the checkpoint given as restore; load it in the trainable")

@@ -26,20 +26,23 @@ class Param:
 
 
 @dataclass
-class Plan:
-    """Its tables are those of the sweep file. The Go type of the same name reads it."""
+class Findings:
+    """Their tables are those of the sweep file. The Go type of the same name reads them."""
 
     adapter: str
     notes: list[str] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
     trials: int | None = None
     params: list[Param] = field(default_factory=list)
     metric: dict[str, Any] = field(default_factory=dict)
+    objectives: list[dict[str, str]] = field(default_factory=list)
     search: dict[str, Any] = field(default_factory=dict)
     scheduler: dict[str, Any] = field(default_factory=dict)
     stop: dict[str, Any] = field(default_factory=dict)
     resources: dict[str, Any] = field(default_factory=dict)
     bundles: dict[str, Any] = field(default_factory=dict)
     limits: dict[str, Any] = field(default_factory=dict)
+    env: dict[str, str] = field(default_factory=dict)
     # The numbers that the script reads from wandb.config.
     defaults: dict[str, Any] = field(default_factory=dict)
     # The configuration given to wandb.sweep, and whether wandb.agent was given a function.
@@ -50,9 +53,14 @@ class Plan:
         if text not in self.notes:
             self.notes.append(text)
 
-    def note_objectives(self, names: list[str]) -> None:
-        if len(names) > 1:
-            self.note(f"of several objectives, {names[0]} alone ranks the trials; also recorded: {', '.join(names[1:])}")
+    def refuse(self, text: str) -> None:
+        if text not in self.refusals:
+            self.refusals.append(text)
+
+    def set_objectives(self, names: list[str], modes: list[str]) -> None:
+        """Ranks by the last value alone, as all the libraries do unless told otherwise."""
+        self.metric.update(name=names[0], mode=modes[0], score="last", window=1)
+        self.objectives = [{"name": name, "mode": mode} for name, mode in zip(names[1:], modes[1:])]
 
     def set_asha(self, grace_period: float, reduction_factor: float, brackets: int = 1) -> None:
         self.scheduler = {"type": "asha", "grace_period": grace_period, "reduction_factor": reduction_factor}
@@ -75,7 +83,7 @@ class Plan:
 
     def save(self) -> None:
         """Replaces the file in one step, since the probe may be stopped at any moment."""
-        path = os.path.join(trial.FOLDER, self.adapter + ".json")
+        path = os.path.join(trial.folder(), self.adapter + ".json")
         with open(f"{path}.{os.getpid()}", "w", encoding="utf-8") as file:
             json.dump(label(asdict(self)), file)
         os.replace(file.name, path)

@@ -14,17 +14,20 @@ import (
 	"sweeptui/sched/space"
 )
 
-// Plan is what a probe has learned of a script. Its points are tables of the
-// sweep file. It is written by plan.py.
-type Plan struct {
+// Findings are what a probe has learned of a script, as findings.py has written
+// them. Their points are tables of the sweep file.
+type Findings struct {
 	// Adapter is empty if the script uses none of the libraries.
 	Adapter spec.Adapter
-	// Notes name what cannot be carried over.
-	Notes  []string
-	Trials int
-	Params []Param
+	// Notes name what the sweep does otherwise than the script's library, and
+	// Refusals those differences that would change the answer.
+	Notes, Refusals []string
+	Trials          int
+	Params          []Param
 
-	Metric, Search, Scheduler, Stop, Resources, Bundles, Limits space.Point
+	Metric, Search, Scheduler, Stop, Resources, Bundles, Limits, Env space.Point
+	// Objectives are those beyond the metric.
+	Objectives []space.Point
 
 	// Defaults are the numbers that the script reads from wandb.config.
 	Defaults space.Point
@@ -34,7 +37,7 @@ type Plan struct {
 	RunsFunction bool         `json:"runs_function"`
 }
 
-// Param is one parameter of a Plan.
+// Param is one parameter of a script's search.
 type Param struct {
 	Path []string
 	// Domain is a table such as { uniform = [0, 1] } or { choice = [1, 2] }.
@@ -44,60 +47,60 @@ type Param struct {
 
 // HasSearch reports whether the script defines a search of its own. If it only
 // logs, the sweep file must be drafted from its options.
-func (p Plan) HasSearch() bool {
-	return p.Adapter == spec.Optuna || p.Adapter == spec.Ray || p.WandBSweep != nil
+func (f Findings) HasSearch() bool {
+	return f.Adapter == spec.Optuna || f.Adapter == spec.Ray || f.WandBSweep != nil
 }
 
 // SweepFile returns the file for a script that has a search, and what its user
 // should know. The notes stand in the file's comments too.
-func (p Plan) SweepFile(name string, argv []string) (file []byte, notes []string, err error) {
+func (f Findings) SweepFile(name string, argv []string) (file []byte, notes []string, err error) {
 	var body []byte
-	if p.WandBSweep == nil {
-		body = p.compose(name, argv)
+	if f.WandBSweep == nil {
+		body = f.compose(name, argv)
 	} else {
-		body, notes, err = p.importSweep(name, argv)
+		body, notes, err = f.importSweep(name, argv)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	notes = slices.Concat(p.Notes, notes)
+	notes = slices.Concat(f.Notes, notes)
 	var head compose.File
 	head.Comment(`Drafted by "sweeptui init". Commands run in the folder that holds this file.`)
-	head.Comment("Each trial runs the script up to its first search, evaluates one configuration there, and exits.")
-	// Ray's trainables work in a folder of their own.
-	if p.Adapter != spec.Ray {
-		head.Comment("isolate = true  # if the script saves to a relative path, so that trials do not overwrite each other")
-	}
+	head.Comment("The code after the script's search runs once, when the sweep has ended.")
 	for _, note := range notes {
 		head.Comment("Note: %s.", note)
 	}
 	return slices.Concat(head.Bytes(), body), notes, nil
 }
 
-func (p Plan) compose(name string, argv []string) []byte {
-	var f compose.File
+func (f Findings) compose(name string, argv []string) []byte {
+	var file compose.File
 	words := make([]string, len(argv))
 	for i, arg := range argv {
 		words[i] = command.Word(arg)
 	}
-	f.Set("name", compose.Text(name), "")
-	f.Set("command", compose.Text(strings.Join(words, " ")), "")
-	f.Set("adapter", compose.Text(string(p.Adapter)), "")
-	if p.Trials > 0 {
-		f.Set("trials", strconv.Itoa(p.Trials), "")
+	file.Set("name", compose.Text(name), "")
+	file.Set("command", compose.Text(strings.Join(words, " ")), "")
+	file.Set("adapter", compose.Text(string(f.Adapter)), "")
+	if f.Trials > 0 {
+		file.Set("trials", strconv.Itoa(f.Trials), "")
 	}
-	writeTable(&f, "metric", p.Metric)
-	f.Section("params")
-	for _, param := range p.Params {
-		f.Set(compose.Key(param.Path...), param.literal(), "")
+	writeTable(&file, "metric", f.Metric)
+	for _, objective := range f.Objectives {
+		writeTable(&file, "[objective]", objective)
 	}
-	writeTable(&f, "search", p.Search)
-	writeTable(&f, "scheduler", p.Scheduler)
-	writeTable(&f, "stop", p.Stop)
-	writeTable(&f, "limits", p.Limits)
-	writeTable(&f, "resources", p.Resources)
-	writeTable(&f, "resources.bundles", p.Bundles)
-	return f.Bytes()
+	file.Section("params")
+	for _, param := range f.Params {
+		file.Set(compose.Key(param.Path...), param.literal(), "")
+	}
+	writeTable(&file, "search", f.Search)
+	writeTable(&file, "scheduler", f.Scheduler)
+	writeTable(&file, "stop", f.Stop)
+	writeTable(&file, "limits", f.Limits)
+	writeTable(&file, "env", f.Env)
+	writeTable(&file, "resources", f.Resources)
+	writeTable(&file, "resources.bundles", f.Bundles)
+	return file.Bytes()
 }
 
 func writeTable(f *compose.File, name string, table space.Point) {
@@ -124,20 +127,20 @@ func (p Param) literal() string {
 }
 
 // importSweep treats the script's configuration as a W&B sweep file.
-func (p Plan) importSweep(name string, argv []string) (file []byte, notes []string, err error) {
-	config := *p.WandBSweep
+func (f Findings) importSweep(name string, argv []string) (file []byte, notes []string, err error) {
+	config := *f.WandBSweep
 	if _, named := config.Get("name"); !named {
 		config = set(config, "name", space.Text(name))
 	}
-	if p.RunsFunction {
+	if f.RunsFunction {
 		words := make([]space.Value, len(argv))
 		for i, arg := range argv {
 			words[i] = space.Text(arg)
 		}
 		config = set(without(config, "program"), "command", space.List(words...))
 	}
-	if p.Trials > 0 {
-		config = set(config, "run_cap", space.Int(int64(p.Trials)))
+	if f.Trials > 0 {
+		config = set(config, "run_cap", space.Int(int64(f.Trials)))
 	}
 	file, warnings, err := importer.Convert("wandb.sweep", []byte(space.Table(config).JSON()), importer.Options{})
 	if mistakes, ok := errors.AsType[spec.Mistakes](err); ok {
@@ -145,7 +148,23 @@ func (p Plan) importSweep(name string, argv []string) (file []byte, notes []stri
 	}
 	// The heading cites lines of a file that the user never saw.
 	_, file, _ = bytes.Cut(file, []byte("\n\n"))
-	return file, texts(warnings), err
+	return withMetricKeys(file, f.Metric), texts(warnings), err
+}
+
+// withMetricKeys sets keys in the [metric] of a file, and keeps its comments.
+func withMetricKeys(file []byte, keys space.Point) []byte {
+	const heading = "[metric]\n"
+	before, rest, found := bytes.Cut(file, []byte("\n"+heading))
+	if !found {
+		return file
+	}
+	table, after, _ := bytes.Cut(rest, []byte("\n\n"))
+	lines := strings.Split(strings.TrimSuffix(string(table), "\n"), "\n")
+	for _, key := range keys {
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, key.Name+" =") })
+		lines = append(lines, key.Name+" = "+compose.Value(key.Value))
+	}
+	return slices.Concat(before, []byte("\n"+heading+strings.Join(lines, "\n")+"\n\n"), after)
 }
 
 func texts(mistakes spec.Mistakes) (texts []string) {

@@ -1,0 +1,72 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sweeptui/runner/adapter"
+	"sweeptui/runner/engine"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/folder"
+	"sweeptui/runner/store/state"
+	"sweeptui/text"
+)
+
+// closingLines is how much of a closing run's output is shown.
+const closingLines = 40
+
+// runClosing runs an adapted script once more, in the project's folder, so that
+// the code after its search gets the sweep's results.
+func (r *Runner) runClosing() {
+	completed := slices.DeleteFunc(slices.Clone(r.sweep.Trials), func(t *state.Trial) bool { return t.Status != event.StatusCompleted })
+	h, wanted := r.closingHook(completed)
+	if !wanted {
+		r.step(engine.ClosingEnded{})
+		return
+	}
+	r.notice("running the rest of the script; its output goes to " + folder.Short(h.log))
+	ctx, cancel := context.WithCancel(context.Background())
+	r.cancelSetup = cancel
+	gather := r.gathering()
+	r.inBackground(func() engine.Input {
+		defer cancel()
+		logged := h.logged()
+		err := cmp.Or(os.MkdirAll(h.values.TrialDir, 0o777), gather())
+		if err != nil {
+			return engine.ClosingEnded{Err: fmt.Errorf("%s: %w", h.name, err)}
+		}
+		err = h.run(ctx)
+		if lines := text.LastLines(h.log, logged, closingLines); err == nil && len(lines) > 0 {
+			r.send(engine.Notice{Text: strings.Join(append([]string{"the script ended with:"}, lines...), "\n    ")})
+		}
+		return engine.ClosingEnded{Err: err}
+	})
+}
+
+// closingHook fills in the command as for the winner, but with a folder of its own.
+func (r *Runner) closingHook(completed []*state.Trial) (h hook, wanted bool) {
+	if len(completed) == 0 {
+		return h, false
+	}
+	sweep, winner := r.plan.Sweep, cmp.Or(r.sweep.Best(), completed[0])
+	h = r.newHook("closing", sweep.Command)
+	h.name = "the code after the search"
+	h.values = r.values(winner)
+	h.values.TrialDir = r.folder.File("closing")
+	h.values.CheckpointDir = h.values.TrialDir
+	h.env = append(h.env, "PYTHONUNBUFFERED=1", "SWEEPTUI_TRIAL_DIR="+h.values.TrialDir, "SWEEPTUI_ATTEMPT=1",
+		"SWEEPTUI_TRIAL="+strconv.Itoa(winner.ID), "SWEEPTUI_SEED="+strconv.FormatInt(winner.Seed, 10))
+	for _, v := range sweep.Env {
+		h.env = append(h.env, v.Name+"="+v.Value.Text(h.values))
+	}
+	loading := adapter.Closing(sweep, string(r.folder), h.env)
+	h.env = append(h.env, loading...)
+	return h, loading != nil
+}
+
+func (r *Runner) gathering() func() error { return func() error { return nil } }
