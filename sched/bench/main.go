@@ -1,8 +1,9 @@
-// Command bench replays recorded training curves through the product's own
-// engine, and prints how far its picks fall short of the best configuration.
+// Command bench runs the product's own engine on recorded training curves and on
+// test functions, and prints how far its picks fall short of the best.
 // docs/search.md gives the protocol.
 //
-//	go run ./sched/bench --runs 100 DIR...
+//	go run ./sched/bench --method auto DIR...
+//	go run ./sched/bench functions fronts
 package main
 
 import (
@@ -20,112 +21,127 @@ import (
 	"strings"
 	"sync"
 	"text/tabwriter"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 func main() {
 	runs := flag.Int("runs", 50, "runs for each task")
 	seed := flag.Uint64("seed", 0, "the seed of the first run")
 	name := flag.String("method", "default", "one of "+strings.Join(slices.Sorted(maps.Keys(methods)), ", "))
-	trials := flag.Int("trials", 0, "a budget of so many trials, instead of one in time")
-	gpus := flag.Bool("gpus", false, "give each trial a GPU, so that none can wait")
+	trials := flag.Int("trials", 0, "a budget of so many trials, instead of the protocol's")
+	gpus := flag.Bool("gpus", false, "give each trial a GPU, so that none can be frozen")
 	flag.Parse()
 	m, known := methods[*name]
 	m.trials, m.gpus = *trials, *gpus
 	if flag.NArg() == 0 || !known || *runs < 1 || *trials < 0 {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags] DIR...")
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] DIR|FILE|functions|fronts|FUNCTION...")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
-	if err := bench(os.Stdout, flag.Arg(0), m, *runs, *seed, flag.Args()[1:]...); err != nil {
+	if err := bench(os.Stdout, flag.Args(), m, *runs, *seed); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-// findTasks lists the tasks that are named, or lie directly in a named folder.
-func findTasks(names []string) (paths []string, err error) {
-	for _, name := range names {
-		found, _ := filepath.Glob(filepath.Join(name, "*.json.gz"))
-		if strings.HasSuffix(name, ".json.gz") {
-			found = []string{name}
-		}
-		if len(found) == 0 {
-			return nil, errors.New("no task (*.json.gz) in " + name)
-		}
-		paths = append(paths, found...)
+// find returns the functions that are named, and the tasks that are named or lie
+// directly in a named folder.
+func find(names []string) (found []function, paths []string, err error) {
+	sets := map[string][]function{"functions": functions, "fronts": fronts}
+	for _, f := range slices.Concat(functions, fronts) {
+		sets[f.name] = []function{f}
 	}
-	return paths, nil
+	for _, name := range names {
+		inside, _ := filepath.Glob(filepath.Join(name, "*.json.gz"))
+		if strings.HasSuffix(name, ".json.gz") {
+			inside = []string{name}
+		}
+		if inside == nil && sets[name] == nil {
+			return nil, nil, errors.New(name + " is no function, and holds no task (*.json.gz)")
+		}
+		found, paths = append(found, sets[name]...), append(paths, inside...)
+	}
+	return found, paths, nil
 }
 
-func bench(out io.Writer, dir string, m method, runs int, seed uint64, more ...string) error {
-	paths, err := findTasks(append([]string{dir}, more...))
+func bench(out io.Writer, names []string, m method, runs int, seed uint64) error {
+	found, paths, err := find(names)
 	if err != nil {
 		return err
 	}
+	for _, f := range found {
+		figures, err := repeat(runs, seed, func(seed uint64) (float64, error) { return f.figure(m, seed) })
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.name, err)
+		}
+		slices.Sort(figures)
+		at := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, figures, nil) }
+		fmt.Fprintf(out, "%-14s median %-9.4g quartiles %.4g to %.4g\n", f.name, at(0.5), at(0.25), at(0.75))
+	}
+	switch {
+	case len(paths) == 0:
+		return nil
+	case m.sampler != "":
+		return errors.New("the samplers of Optuna run only on functions")
+	}
+	return benchTasks(out, paths, m, runs, seed)
+}
+
+// benchTasks prints the regret on each task and family, and the latter again as JSON.
+func benchTasks(out io.Writer, paths []string, m method, runs int, seed uint64) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "task\tregret\terror")
-	groups := map[string]*summary{"all": {}, "rl": {}, "supervised": {}}
+	families := map[string]summary{}
 	for i, path := range paths {
 		t, err := readTask(path)
 		if err != nil {
 			return err
 		}
-		var own summary
 		// Tasks get seeds of their own, since some share their configurations.
-		regrets, err := m.regrets(t, runs, seed+uint64(i)<<32)
+		regrets, err := repeat(runs, seed+uint64(i)<<32, func(seed uint64) (float64, error) { return m.regret(t, seed) })
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.Name, err)
 		}
-		for _, s := range []*summary{&own, groups["all"], groups[t.Family]} {
-			if s != nil {
-				s.add(regrets)
-			}
+		summary{}.with(regrets).print(table, t.Name)
+		for _, name := range []string{"all", cmp.Or(t.Family, "other")} {
+			families[name] = families[name].with(regrets)
 		}
-		own.print(table, t.Name)
 	}
 	var fields []string
-	for _, name := range []string{"all", "rl", "supervised"} {
-		mean := "null"
-		if groups[name].tasks > 0 {
-			groups[name].print(table, name)
-			mean = fmt.Sprintf("%.4f", groups[name].mean())
-		}
-		fields = append(fields, fmt.Sprintf("%q: %s", name, mean))
+	for _, name := range slices.Sorted(maps.Keys(families)) {
+		families[name].print(table, name)
+		fields = append(fields, fmt.Sprintf("%q: %.4f", name, families[name].mean()))
 	}
 	fmt.Fprintf(table, "{%s}\n", strings.Join(fields, ", "))
 	return table.Flush()
 }
 
-func (m method) regrets(t *task, runs int, seed uint64) ([]float64, error) {
-	regrets, failures := make([]float64, runs), make([]error, runs)
+// repeat gives the figures of so many runs, each with a seed of its own.
+func repeat(runs int, seed uint64, run func(seed uint64) (float64, error)) ([]float64, error) {
+	figures, failures, cores := make([]float64, runs), make([]error, runs), runtime.GOMAXPROCS(0)
 	var wg sync.WaitGroup
-	for core := range runtime.NumCPU() {
+	for core := range cores {
 		wg.Go(func() {
-			for run := core; run < runs; run += runtime.NumCPU() {
-				regrets[run], failures[run] = m.regret(t, seed+uint64(run))
+			for i := core; i < runs; i += cores {
+				figures[i], failures[i] = run(seed + uint64(i))
 			}
 		})
 	}
 	wg.Wait()
-	return regrets, cmp.Or(failures...)
+	return figures, cmp.Or(failures...)
 }
 
 // summary is a mean over tasks, with a standard error that holds them fixed.
 type summary struct{ tasks, means, variances float64 }
 
-func (s *summary) add(regrets []float64) {
-	n, mean, squares := float64(len(regrets)), 0.0, 0.0
-	for _, r := range regrets {
-		mean += r / n
-	}
-	for _, r := range regrets {
-		squares += (r - mean) * (r - mean)
-	}
-	s.tasks, s.means, s.variances = s.tasks+1, s.means+mean, s.variances+squares/max(n-1, 1)/n
+func (s summary) with(regrets []float64) summary {
+	mean, variance := stat.MeanVariance(regrets, nil)
+	return summary{s.tasks + 1, s.means + mean, s.variances + variance/float64(len(regrets))}
 }
 
-func (s *summary) mean() float64 { return s.means / s.tasks }
+func (s summary) mean() float64 { return s.means / s.tasks }
 
-func (s *summary) print(table io.Writer, name string) {
+func (s summary) print(table io.Writer, name string) {
 	fmt.Fprintf(table, "%s\t%.3f\t%.3f\n", name, s.mean(), math.Sqrt(s.variances)/s.tasks)
 }

@@ -14,7 +14,7 @@ func TestHarnessReproducesThePublishedBaseline(t *testing.T) {
 		t.Skip("needs the recorded curves")
 	}
 	var out strings.Builder
-	if err := bench(&out, curves, methods["random_asha"], 25, 0); err != nil {
+	if err := bench(&out, []string{curves}, methods["random_asha"], 25, 0); err != nil {
 		t.Fatal(err)
 	}
 	var got struct{ All float64 }

@@ -32,6 +32,8 @@ type method struct {
 	trials int
 	// gpus gives each trial a GPU, so that none can be frozen.
 	gpus bool
+	// sampler names one of Optuna's, which searches in place of the engine.
+	sampler string
 }
 
 var methods = map[string]method{
@@ -42,6 +44,10 @@ var methods = map[string]method{
 	"random":      {search: `algorithm = "random"`},
 	"no_confirm":  {search: "confirm = 0"},
 	"random_asha": {metric: "window = 1", search: "algorithm = \"random\"\nconfirm = 0", picksLastValue: true},
+
+	"optuna_gp":    {sampler: "GPSampler"},
+	"optuna_tpe":   {sampler: "TPESampler"},
+	"optuna_nsga2": {sampler: "NSGAIISampler"},
 }
 
 // file returns the sweep file that a user would write for a task.

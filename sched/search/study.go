@@ -37,8 +37,6 @@ type Settings struct {
 	Seed      int64
 	// Scoring names the tasks that each configuration runs on, if there are several.
 	Scoring sched.Scoring
-	// Compare repeats Scoring.Compare.
-	Compare string
 	// Baseline is tried first, unless it is nil or not allowed, and then those
 	// in MoreBaselines.
 	Baseline      space.Point
