@@ -104,6 +104,9 @@ func (p promoter) Decide(s Situation) []Action {
 	}
 	if s.Crowded {
 		last := slices.MaxFunc(places, byPromise)
+		if !last.diverged && float64(last.rank) <= math.Ceil(float64(last.entries)/p.referee.ASHA.ReductionFactor) {
+			return []Action{Promote{Trial: last.trial}}
+		}
 		return []Action{Drop{last.trial, fmt.Sprintf("%v, and better trials need the room to wait", last)}}
 	}
 	if s.Exploring || s.Busy > 0 {

@@ -79,9 +79,6 @@ type Schedule struct {
 // Traits returns those of the schedule's scheduler.
 func (s Schedule) Traits() Traits { return s.Type.Traits() }
 
-// Suspends reports whether the scheduler has trials wait.
-func (s Schedule) Suspends() bool { return s.Traits().Waits }
-
 // Breeding is what a scheduler needs in order to make up new points.
 type Breeding struct {
 	Space   space.Space

@@ -63,14 +63,14 @@ type planner struct {
 // question says how things stood when the search was asked.
 type question struct{ trials, ends int }
 
-func newPlanner(plan Plan, sweep *state.Sweep) *planner {
+func newPlanner(plan Config, sweep *state.Sweep) *planner {
 	file := plan.Sweep
 	p := &planner{sweep: sweep, settings: file.Search, limit: cmp.Or(plan.Trials, file.Trials), configs: map[string]int{}, news: map[int]bool{}}
 	isGrid := p.isGrid()
 	// A grid lists its unfit points, whereas a sampled search draws again.
 	p.settings.Allowed = func(point space.Point) bool { return file.Satisfies(point) && (isGrid || plan.Report.Fits(point)) }
 	if p.limit == 0 && !isGrid && file.Limits.Budget == 0 {
-		p.limit = min(defaultConfigurations*p.settings.Repeats*max(len(sweep.Tasks), 1), spec.MaxTrials)
+		p.limit = min(defaultConfigurations*p.round(), spec.MaxTrials)
 	}
 	for _, t := range sweep.Trials {
 		p.noteConfig(t)
@@ -83,6 +83,12 @@ func newPlanner(plan Plan, sweep *state.Sweep) *planner {
 
 func (p *planner) isGrid() bool { return p.settings.Algorithm == search.Grid }
 
+// ladders counts the tasks of all groups, each of which has rungs of its own.
+func (p *planner) ladders() int { return max(len(p.sweep.Tasks), 1) * len(p.settings.Groups()) }
+
+// round is how many trials it takes to give each group one more configuration.
+func (p *planner) round() int { return p.settings.Repeats * p.ladders() }
+
 // planned returns the number of trials to expect, or 0 if only time will tell.
 func (p *planner) planned(file *spec.Sweep) int {
 	if !p.isGrid() && p.limit == 0 {
@@ -92,7 +98,7 @@ func (p *planner) planned(file *spec.Sweep) int {
 		return p.limit + p.dropped
 	}
 	limit := cmp.Or(p.limit, spec.MaxTrials)
-	reruns := search.RunsEach * max(p.settings.Confirm, 0) * max(len(p.sweep.Tasks), 1)
+	reruns := search.RunsEach * max(p.settings.Confirm, 0) * p.ladders()
 	return min(file.GridSize(limit)*p.settings.Repeats+reruns, limit) + p.dropped
 }
 
@@ -214,7 +220,7 @@ func (e *Engine) askForMore() {
 
 // hasRoom reports whether a trial of some shape could start now.
 func (e *Engine) hasRoom() bool {
-	return e.hold() == "" && slices.ContainsFunc(e.plan.Report.Fit, func(s preflight.Shape) bool { return e.allocator.hasRoom(s.Demand) })
+	return e.hold() == "" && slices.ContainsFunc(e.plan.Report.Fit, func(s preflight.Shape) bool { return e.fits(s.Demand) })
 }
 
 // budgetShares returns how much of the time budget is spent, and how much a
@@ -254,8 +260,8 @@ func (e *Engine) accept(in Proposed) {
 func (e *Engine) explainShortfall() {
 	switch p, trials := e.planner, e.planner.used(); {
 	case errors.Is(p.refusal, search.ErrGaveUp):
-		e.doubt(fmt.Sprintf("The search gave up after %s, though points may be left: nearly all break search.constraints or do not fit. Narrow the ranges.", text.Count(trials, "trial")))
-	case trials < p.limit && p.limit-trials < p.settings.Repeats*max(len(e.sweep.Tasks), 1):
+		e.warn(fmt.Sprintf("The search gave up after %s, though points may be left: nearly all break search.constraints or do not fit. Narrow the ranges.", text.Count(trials, "trial")))
+	case trials < p.limit && p.limit-trials < p.round():
 		e.notice("the sweep ends after %d of %d trials, since the rest are too few for all the runs of one more configuration", trials, p.limit)
 	case trials < p.limit:
 		e.notice("the search has nothing more to try, so the sweep ends after %d of %d trials", trials, p.limit)

@@ -25,6 +25,11 @@ func (e *Engine) schedule() bool {
 		return false
 	}
 	actions := e.scheduler.Decide(e.situation())
+	e.carryOut(actions)
+	return len(actions) > 0
+}
+
+func (e *Engine) carryOut(actions []sched.Action) {
 	for _, action := range actions {
 		switch action := action.(type) {
 		case sched.Promote:
@@ -32,7 +37,7 @@ func (e *Engine) schedule() bool {
 		case sched.Drop:
 			e.drop(e.sweep.Trial(action.Trial.ID), action.Why)
 		case sched.Fork:
-			e.heirs[len(e.sweep.Trials)+1] = action.Parent.ID
+			e.parents[len(e.sweep.Trials)+1] = action.Parent.ID
 			e.create(&event.Created{Params: action.Point, Purpose: event.Forked, Parent: action.Parent.ID})
 		case sched.PlaceRungs:
 			e.record(&event.Laddered{Rungs: action.Steps})
@@ -40,13 +45,12 @@ func (e *Engine) schedule() bool {
 			e.notice("%s", describeLadder(action, e.sweep.Rules.ASHA))
 		}
 	}
-	return len(actions) > 0
 }
 
 func (e *Engine) situation() sched.Situation {
 	s := sched.Situation{Waiting: e.waiting, Exploring: !e.planner.exhausted(), FirstEnd: e.planner.firstEnd}
 	if e.sweep.Referee.Ladder() == nil {
-		s.Planned = e.planner.planned(e.plan.Sweep) / max(len(e.sweep.Tasks), 1)
+		s.Planned = e.planner.planned(e.plan.Sweep) / e.planner.ladders()
 	}
 	if len(e.waiting) == 0 {
 		return s
@@ -90,7 +94,7 @@ func (e *Engine) isCrowded() bool {
 	case len(e.queue) == 0:
 		return !e.hasRoom()
 	}
-	canStart := func(next queued) bool { return e.conflict(next.Trial) == "" && e.allocator.hasRoom(next.demand) }
+	canStart := func(next queued) bool { return e.conflict(next.Trial) == "" && e.fits(next.demand) }
 	return !slices.ContainsFunc(e.queue.front(), canStart)
 }
 
@@ -160,7 +164,7 @@ func describeLadder(placed sched.PlaceRungs, settings *sched.ASHA) string {
 
 // announceOpenRung says, once, that auto holds no trial back at a rung.
 func (e *Engine) announceOpenRung(t *state.Trial, rung float64) {
-	if e.sweep.Schedule.Type == sched.Auto && e.sweep.Referee.SaysNothing(&t.Trial, rung) && e.isNews(fmt.Sprint("open rung ", rung)) {
+	if e.sweep.Schedule.Traits().PlacesRungs && e.sweep.Referee.SaysNothing(&t.Trial, rung) && e.isNews(topic(fmt.Sprint("open rung ", rung))) {
 		e.notice("auto: scores at step %s have said little about later ones, so all trials go on from there until that changes", text.Number(rung))
 	}
 }

@@ -61,23 +61,28 @@ type round struct {
 func newRounds(settings Settings) *rounds {
 	r := &rounds{Settings: settings, tasks: settings.Tasks(), byTrial: map[int]*sched.Trial{}, byConfig: map[string][]*round{}}
 	inner := settings
-	inner.Scoring, inner.Space = sched.Scoring{}, slices.Clone(settings.Space)
-	for i, p := range inner.Space {
-		if value, ok := r.tasks[0].Get(p.Name); ok {
-			inner.Space[i].Domain = space.Choice{Values: []space.Value{value}}
-		}
-	}
+	inner.Scoring = sched.Scoring{Require: settings.Scoring.Require, Objectives: settings.Scoring.Objectives}
+	inner.Space = fix(settings.Space, r.tasks[0])
 	inner.Allowed = func(point space.Point) bool {
 		return !slices.ContainsFunc(r.tasks, func(task space.Point) bool { return !r.Allowed(r.OnTask(point, task)) })
 	}
 	inner.Baseline, inner.MoreBaselines = nil, nil
-	for _, baseline := range append([]space.Point{settings.Baseline}, settings.MoreBaselines...) {
-		if baseline != nil {
-			inner.MoreBaselines = append(inner.MoreBaselines, r.OnTask(baseline, r.tasks[0]))
-		}
+	for _, baseline := range settings.baselines() {
+		inner.MoreBaselines = append(inner.MoreBaselines, r.OnTask(baseline, r.tasks[0]))
 	}
 	r.inner = New(inner)
 	return r
+}
+
+// fix returns a space in which some parameters have only one value.
+func fix(s space.Space, values space.Point) space.Space {
+	s = slices.Clone(s)
+	for i, p := range s {
+		if value, ok := values.Get(p.Name); ok {
+			s[i].Domain = space.Choice{Values: []space.Value{value}}
+		}
+	}
+	return s
 }
 
 func (r *rounds) tell(news sched.Trial) {
@@ -147,7 +152,7 @@ func (r *rounds) summarize() {
 		in.summary.Fate, runs = sched.Failed, append(runs, in.runs...)
 	}
 	for _, s := range r.Mode.Rank(runs, r.Scoring) {
-		r.all[s.Config-1].score(s)
+		r.all[s.Config-1].score(s, len(r.Scoring.Objectives))
 	}
 	r.inner.ledger.leaders = nil
 	for _, in := range r.all {
@@ -156,12 +161,17 @@ func (r *rounds) summarize() {
 	r.stale = false
 }
 
-func (in *round) score(s *sched.Standing) {
+func (in *round) score(s *sched.Standing, objectives int) {
 	summary := &in.summary
 	summary.Reports, summary.Last = 1, sched.Mark{Step: s.Trials[0].Last.Step, Value: s.Mean}
-	summary.First, summary.Digest = 0, 0
+	summary.First, summary.Digest, summary.Violation = 0, 0, 0
+	summary.Further = make([]float64, objectives)
 	for _, t := range in.runs {
 		summary.First, summary.Digest = summary.First+t.First, summary.Digest+t.Digest
+		summary.Violation += t.Violation / float64(len(in.runs))
+		for i, gain := range t.Further {
+			summary.Further[i] += gain / float64(len(in.runs))
+		}
 	}
 	switch {
 	case s.Broken > 0:

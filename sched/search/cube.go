@@ -1,10 +1,13 @@
 package search
 
-import "sweeptui/sched/space"
+import (
+	"sweeptui/sched/gp"
+	"sweeptui/sched/space"
+)
 
 // absent is the coordinate of a parameter that a point lacks, or whose value
 // is no longer among the choices.
-const absent = -1
+const absent = gp.Absent
 
 // cube maps points to and from the unit cube in which the models work. It has a
 // dimension for each searched parameter.

@@ -7,115 +7,157 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"sweeptui/sched"
+	"sweeptui/sched/gp"
 	"sweeptui/sched/space"
 )
 
 // mostObservations bounds the time of a proposal, which grows with its cube.
 const mostObservations = 160
 
-// gpSearch proposes by expected improvement at the last step, under a Gaussian
-// process that tells the effect of parameters from the luck of a seed.
+// gpSearch proposes by the improvement that is expected at the last step, times
+// the chance of meeting the requirements. It has a Gaussian process for each
+// objective, and one for the requirements' margin.
 type gpSearch struct {
+	objectives []*model
+	margin     *model // nil if nothing is required
+}
+
+// model is a Gaussian process of one quantity.
+type model struct {
+	of quantity
+	// lessons, unless nil, gives what earlier sweeps add to so many trials.
+	lessons func(trials int) []gp.Observation
+	*gp.Posterior
+	warp warp
 	// The kernel is the dear part, and changes slowly: it is fitted to the
 	// first fitted trials, and anew only when some more have come.
-	kernel *kernel
 	fitted int
+}
+
+func newGPSearch(s *Study) *gpSearch {
+	g := &gpSearch{objectives: []*model{{of: s.scores, lessons: s.observeLessons}}}
+	for i := range s.Scoring.Objectives {
+		g.objectives = append(g.objectives, &model{of: further(i)})
+	}
+	if len(s.Scoring.Require) > 0 {
+		g.margin = &model{of: margin}
+	}
+	return g
 }
 
 func (g *gpSearch) propose(s *Study, rng *rand.Rand) space.Point {
 	if !s.canModel() {
+		// People put their ranges around what they expect to work.
+		if middle := s.cube.pointAt(slices.Repeat([]float64{0.5}, len(s.cube.axes))); len(s.trials) == 0 && s.accepts(middle) {
+			return middle
+		}
 		return proposeRandom(s, rng)
 	}
-	model := g.model(s)
-	incumbent := math.Inf(-1)
-	var centres []candidate
-	for _, c := range s.promising() {
-		mean := model.mean(c.at, c)
-		incumbent, centres = max(incumbent, mean), append(centres, candidate{c.at, mean})
+	trials := s.evidence(mostObservations, func(t *trial) int { return len(s.scores(t)) })
+	running := slices.SortedFunc(maps.Values(s.pending), byID)
+	running = running[max(len(running)-mostObservations/5, 0):]
+	var floor []float64
+	for _, m := range g.objectives {
+		m.update(s, trials, running)
+		floor = append(floor, m.warp.of(math.NaN()))
 	}
-	slices.SortStableFunc(centres, byMerit)
-
-	var candidates []candidate
-	consider := func(at []float64) {
-		s.cube.snap(at)
-		mean, deviation := model.predict(at, nil)
-		candidates = append(candidates, candidate{at, expectedImprovement(mean-incumbent, deviation)})
+	if g.margin != nil {
+		g.margin.update(s, trials, running)
 	}
-	for range 40 {
-		consider(uniform(len(s.cube.axes), rng))
-	}
-	for _, reach := range []float64{0.25, 0.1, 0.03} {
-		for range 30 {
-			consider(nudge(centres[rng.IntN(min(len(centres), 5))].at, model.unordered, reach, rng))
+	front, centres := g.front(s.configsOf(trials, running))
+	unbeaten, beliefs := newUnbeaten(floor, front), make([]belief, len(g.objectives))
+	return s.maximize(func(at []float64) float64 {
+		for i, m := range g.objectives {
+			beliefs[i] = m.belief(at)
 		}
-		slices.SortStableFunc(candidates, byMerit)
-		centres = slices.Clone(candidates[:5])
-	}
-	return s.bestAccepted(candidates, rng)
+		return unbeaten.improvement(beliefs) * g.chanceWithin(at) * g.novelty(beliefs)
+	}, centres, rng)
 }
 
-// promising returns the best configurations of this sweep and of earlier ones.
-func (s *Study) promising() (configs []*config) {
-	const most = 12
-	for _, t := range s.ledger.leaders[:min(len(s.ledger.leaders), most)] {
-		configs = append(configs, t.config)
+// configsOf lists the configurations that a proposal has to beat.
+func (s *Study) configsOf(trials, running []*trial) (configs []*config) {
+	for _, t := range slices.Concat(trials, running) {
+		if !t.Broke() && !slices.Contains(configs, t.config) {
+			configs = append(configs, t.config)
+		}
 	}
 	lessons, _ := s.lessonsBeside(s.ledger.informative)
-	for _, l := range lessons[:min(len(lessons), most)] {
+	for _, l := range lessons {
 		configs = append(configs, l.config)
 	}
 	return configs
 }
 
-func (g *gpSearch) model(s *Study) *posterior {
-	refitEvery := 4 << bits.Len(uint(len(s.trials)/32))
-	trials := s.evidence(mostObservations, func(t *trial) int { return len(t.marks()) })
-	if upTo := len(s.trials) / refitEvery * refitEvery; g.kernel == nil || g.fitted != upTo {
-		first := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.ID > upTo })
-		g.kernel, g.fitted = fitKernel(s.cube.unordered(), s.observeWithLessons(first)), upTo
+// front returns the expected gains that no other configuration within the
+// requirements beats, and the places around which to look for better ones.
+func (g *gpSearch) front(configs []*config) (front [][]float64, centres []candidate) {
+	const fewestCentres = 5
+	var gains [][]float64
+	var outside []candidate
+	for _, c := range configs {
+		if g.margin != nil && g.margin.mean(c) < g.margin.warp.of(0) {
+			outside = append(outside, candidate{c.at, g.margin.mean(c)})
+			continue
+		}
+		var own []float64
+		for _, m := range g.objectives {
+			own = append(own, m.mean(c))
+		}
+		gains, centres = append(gains, own), append(centres, candidate{at: c.at})
 	}
-	model := condition(g.kernel, s.observeWithLessons(trials))
-	// Believing that running trials will end as predicted leaves nothing to
-	// learn beside them, so that the next one looks elsewhere.
-	running := slices.SortedFunc(maps.Values(s.pending), byID)
-	for _, t := range running[max(len(running)-mostObservations/5, 0):] {
-		model.add(observation{at: t.config.at, config: t.config, trial: t.ID, time: 1, y: model.mean(t.config.at, t.config)})
-	}
-	return model
-}
-
-func (p *posterior) mean(at []float64, c *config) float64 {
-	mean, _ := p.predict(at, c)
-	return mean
-}
-
-func expectedImprovement(lead, deviation float64) float64 {
-	z := lead / deviation
-	return lead*math.Erfc(-z/math.Sqrt2)/2 + deviation*math.Exp(-z*z/2)/math.Sqrt(2*math.Pi)
-}
-
-func uniform(dimensions int, rng *rand.Rand) []float64 {
-	at := make([]float64, dimensions)
-	for d := range at {
-		at[d] = rng.Float64()
-	}
-	return at
-}
-
-// nudge returns a place near another.
-func nudge(from []float64, unordered []bool, reach float64, rng *rand.Rand) []float64 {
-	at := slices.Clone(from)
-	for d := range at {
-		switch {
-		case at[d] == absent, unordered[d] && rng.Float64() < reach:
-			at[d] = rng.Float64()
-		case !unordered[d]:
-			at[d] = reflect(at[d] + reach*rng.NormFloat64())
+	for i, own := range gains {
+		if centres[i].merit = -float64(sched.Dominators(own, gains)); centres[i].merit == 0 {
+			front = append(front, own)
 		}
 	}
-	return at
+	slices.SortStableFunc(centres, byMerit)
+	slices.SortStableFunc(outside, byMerit)
+	centres = append(centres, outside...)
+	return front, centres[:min(len(centres), max(len(front), fewestCentres))]
 }
 
-// reflect folds a draw into the unit interval. Clipping would pile draws up on
-// the bounds.
-func reflect(x float64) float64 { return 1 - math.Abs(1-math.Abs(x)) }
+// novelty goes from 1 to 0 as what is unknown at a place sinks into the noise, so
+// that a near-duplicate is worth nothing (after Huang et al., 2006).
+func (g *gpSearch) novelty(beliefs []belief) (most float64) {
+	for i, b := range beliefs {
+		noise := math.Sqrt(g.objectives[i].Noise())
+		most = max(most, 1-noise/math.Hypot(noise, 2*b.deviation))
+	}
+	return most
+}
+
+func (g *gpSearch) chanceWithin(at []float64) float64 {
+	if g.margin == nil {
+		return 1
+	}
+	return g.margin.belief(at).chanceAbove(g.margin.warp.of(0))
+}
+
+func (m *model) update(s *Study, trials, running []*trial) {
+	refitEvery := 1 << bits.Len(uint(len(s.trials)/12))
+	if upTo := len(s.trials) / refitEvery * refitEvery; m.Posterior == nil || m.fitted != upTo {
+		first := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.ID > upTo })
+		m.Posterior, m.fitted = gp.Fit(s.cube.unordered(), m.observe(first)).Given(nil), upTo
+	}
+	m.Posterior = m.Given(m.observe(trials))
+	// Believing that running trials will end as predicted leaves nothing to
+	// learn beside them, so that the next one looks elsewhere.
+	for _, t := range running {
+		m.Add(gp.Observation{At: t.config.at, Config: t.config.id, Run: t.ID, Y: m.mean(t.config)})
+	}
+}
+
+func (m *model) observe(trials []*trial) (seen []gp.Observation) {
+	if seen, m.warp = observe(trials, m.of); m.lessons != nil {
+		seen = append(seen, m.lessons(len(trials))...)
+	}
+	return seen
+}
+
+func (m *model) mean(c *config) float64 { return m.Mean(c.at, c.id) }
+
+func (m *model) belief(at []float64) belief {
+	mean, deviation := m.Predict(at)
+	return belief{mean, deviation}
+}

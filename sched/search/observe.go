@@ -2,75 +2,77 @@ package search
 
 import (
 	"math"
-	"slices"
-	"sort"
-
-	"gonum.org/v1/gonum/mathext"
 
 	"sweeptui/sched"
+	"sweeptui/sched/gp"
 )
 
-// marks returns the scores of a trial that a model sees: at its first rung,
-// at its highest, and its latest.
-func (t *trial) marks() []sched.Mark {
-	if t.Broke() {
-		return []sched.Mark{{Step: math.Inf(1), Value: math.NaN()}}
-	}
-	var marks []sched.Mark
+// A quantity gives what a model sees of a trial: gains, at steps.
+type quantity func(*trial) []sched.Mark
+
+// scores returns a trial's gains at its first rung, at its highest, and its latest.
+func (s *Study) scores(t *trial) (marks []sched.Mark) {
 	for i, e := range t.Entries {
-		if (i == 0 || i == len(t.Entries)-1) && e.Step < t.Last.Step && !math.IsNaN(e.Value) {
-			marks = append(marks, e)
+		if (i == 0 || i == len(t.Entries)-1) && e.Step < t.Last.Step && !math.IsNaN(e.Value) && !t.Broke() {
+			marks = append(marks, sched.Mark{Step: e.Step, Value: s.Mode.Gain(e.Value)})
 		}
 	}
-	if t.Fate == sched.Finished {
-		return append(marks, sched.Mark{Step: math.Inf(1), Value: t.Last.Value})
-	}
-	return append(marks, t.Last)
+	return append(marks, t.latest(s.Mode.Gain(t.Last.Value)))
 }
 
-// observe turns trials into observations. A trial that broke counts as the
-// worst at the last step.
-func (s *Study) observe(trials []*trial) []observation {
+// further is one of the objectives beyond the metric.
+func further(objective int) quantity {
+	return func(t *trial) []sched.Mark {
+		if t.Broke() || objective >= len(t.Further) || math.IsNaN(t.Further[objective]) {
+			return nil
+		}
+		return []sched.Mark{t.latest(t.Further[objective])}
+	}
+}
+
+// margin is how far a trial is within the requirements. One that ended early
+// with neither margin nor violation has not printed their numbers.
+func margin(t *trial) []sched.Mark {
+	if t.Broke() || t.Violation == 0 && t.Fate != sched.Finished {
+		return nil
+	}
+	return []sched.Mark{t.latest(-t.Violation)}
+}
+
+// latest marks a gain with the trial's last step. A trial that broke has none,
+// which counts as the worst at the end.
+func (t *trial) latest(gain float64) sched.Mark {
+	switch {
+	case t.Broke():
+		return sched.Mark{Step: math.Inf(1), Value: math.NaN()}
+	case t.Fate == sched.Finished:
+		return sched.Mark{Step: math.Inf(1), Value: gain}
+	}
+	return sched.Mark{Step: t.Last.Step, Value: gain}
+}
+
+// observe returns a quantity of some trials as observations, and the warp that
+// their gains went through. Time goes by the logarithm of the step.
+func observe(trials []*trial, of quantity) ([]gp.Observation, warp) {
 	firstStep, lastStep := math.Inf(1), 0.0
-	var seen []observation
+	var seen []gp.Observation
+	var steps, gains []float64
 	for _, t := range trials {
 		lastStep = max(lastStep, t.Last.Step)
-		for _, m := range t.marks() {
+		for _, m := range of(t) {
 			if m.Step > 0 {
 				firstStep = min(firstStep, m.Step)
 			}
-			seen = append(seen, observation{at: t.config.at, config: t.config, trial: t.ID, time: m.Step, y: s.Mode.Gain(m.Value)})
+			seen = append(seen, gp.Observation{At: t.config.at, Config: t.config.id, Run: t.ID})
+			steps, gains = append(steps, m.Step), append(gains, m.Value)
 		}
 	}
-	for i, o := range seen {
-		seen[i].time = 1
-		if o.time < lastStep && firstStep < lastStep {
-			seen[i].time = math.Log(max(o.time, firstStep)/firstStep) / math.Log(lastStep/firstStep)
+	w := newWarp(gains)
+	for i, step := range steps {
+		seen[i].Y = w.of(gains[i])
+		if step < lastStep && firstStep < lastStep {
+			seen[i].Early = math.Log(lastStep/max(step, firstStep)) / math.Log(lastStep/firstStep)
 		}
 	}
-	warp(seen)
-	return seen
-}
-
-// warp replaces the scores by the normal quantiles of their ranks. The search
-// then does not depend on the metric's scale, and one diverged loss cannot
-// flatten all that matters.
-func warp(seen []observation) {
-	var sorted []float64
-	for _, o := range seen {
-		if !math.IsNaN(o.y) {
-			sorted = append(sorted, o.y)
-		}
-	}
-	slices.Sort(sorted)
-	broken := len(seen) - len(sorted)
-	for i, o := range seen {
-		// Ties share the middle of their ranks.
-		from, to := 0, broken
-		if !math.IsNaN(o.y) {
-			from = broken + sort.SearchFloat64s(sorted, o.y)
-			to = broken + sort.Search(len(sorted), func(j int) bool { return sorted[j] > o.y })
-		}
-		seen[i].y = mathext.NormalQuantile(float64(from+to) / 2 / float64(len(seen)))
-	}
+	return seen, w
 }

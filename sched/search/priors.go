@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"sweeptui/sched/gp"
+	"sweeptui/sched/space"
 )
 
 const (
@@ -23,8 +26,7 @@ type lesson struct {
 // lessonsOf returns the priors that a model learns from, best first: all if they
 // are few, or else the best and an even spread of the others.
 func (c *cube) lessonsOf(priors []Prior) []lesson {
-	priors = slices.Clone(priors)
-	slices.SortStableFunc(priors, func(a, b Prior) int { return cmp.Compare(b.Quantile, a.Quantile) })
+	priors = bestFirst(priors)
 	const best = mostPriors / 3
 	lessons := make([]lesson, min(len(priors), mostPriors))
 	for i := range lessons {
@@ -32,7 +34,7 @@ func (c *cube) lessonsOf(priors []Prior) []lesson {
 		if i > best {
 			prior = priors[best+(i-best)*(len(priors)-best)/(len(lessons)-best)]
 		}
-		lessons[i] = lesson{&config{at: c.locate(prior.Point)}, prior.Quantile}
+		lessons[i] = lesson{&config{id: -1 - i, at: c.locate(prior.Point)}, prior.Quantile}
 	}
 	return lessons
 }
@@ -53,14 +55,34 @@ func (s *Study) canModel() bool {
 	return s.ledger.informative+len(lessons) >= startup && len(s.ledger.leaders)+len(lessons) > 0 && len(s.cube.axes) > 0
 }
 
-// observeWithLessons is observe, with the lessons as last scores of other trials.
-func (s *Study) observeWithLessons(trials []*trial) []observation {
-	seen := s.observe(trials)
-	lessons, weight := s.lessonsBeside(len(trials))
-	for i, l := range lessons {
+// observeLessons returns the lessons that count beside so many trials, as last scores.
+func (s *Study) observeLessons(trials int) (seen []gp.Observation) {
+	lessons, weight := s.lessonsBeside(trials)
+	for _, l := range lessons {
 		// The very ends of the scale would be infinite.
 		y := mathext.NormalQuantile(min(max(l.quantile, 0.001), 0.999))
-		seen = append(seen, observation{at: l.config.at, config: l.config, trial: -1 - i, time: 1, y: y, doubt: 1/weight - 1})
+		seen = append(seen, gp.Observation{At: l.config.at, Config: l.config.id, Y: y, Variance: 1/weight - 1})
 	}
 	return seen
+}
+
+// recall returns the best point of each earlier sweep, and the keys of all their
+// points. A prior that lacks a parameter of today's is no such point.
+func (s *Study) recall() (best []space.Point, keys map[string]bool) {
+	keys, searched, recalled := map[string]bool{}, s.cube.axes.Names(), map[int]bool{}
+	for _, prior := range bestFirst(s.Priors) {
+		point := s.Space.Resolve(prior.Point)
+		if len(point.Only(searched)) > len(prior.Point.Only(searched)) {
+			continue
+		}
+		keys[point.Key()] = true
+		if !recalled[prior.Sweep] && s.Allowed(point) {
+			best, recalled[prior.Sweep] = append(best, point), true
+		}
+	}
+	return best, keys
+}
+
+func bestFirst(priors []Prior) []Prior {
+	return slices.SortedStableFunc(slices.Values(priors), func(a, b Prior) int { return cmp.Compare(b.Quantile, a.Quantile) })
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"sweeptui/sched"
 	"sweeptui/sched/space"
@@ -41,7 +42,7 @@ type Settings struct {
 	// in MoreBaselines.
 	Baseline      space.Point
 	MoreBaselines []space.Point
-	// Priors inform a model, and are never proposed for their own sake.
+	// Priors are what earlier sweeps found.
 	Priors []Prior
 	// Repeats is the number of seeds for each configuration.
 	Repeats int
@@ -60,6 +61,8 @@ type Prior struct {
 	Point space.Point
 	// Quantile is its place in that sweep, from 0 for the worst to 1 for the best.
 	Quantile float64
+	// Sweep tells the earlier sweeps apart.
+	Sweep int
 }
 
 // Budget is how much of the sweep is left.
@@ -94,13 +97,20 @@ type method func(*Study, *rand.Rand) space.Point
 // Study is one search in progress.
 type Study struct {
 	Settings
-	// rounds, if there are several tasks, does all the work.
-	rounds *rounds
+	// parts, if there are several groups or tasks, does all the work.
+	parts interface {
+		tell(sched.Trial)
+		ask(Budget) (Proposal, error)
+	}
 	newest int // the highest ID that it was told of
 	cube   *cube
 	method method
 	// lessons are the priors that a model learns from.
 	lessons []lesson
+	// earlier holds the keys of the points that earlier sweeps have tried. Only
+	// their best run again while others remain, since they could not win otherwise.
+	earlier     map[string]bool
+	earlierBest []space.Point
 	// gaveUp says that the method has stopped looking, though points may be left.
 	gaveUp bool
 
@@ -120,17 +130,24 @@ type trial struct {
 }
 
 type config struct {
+	id     int       // that of its first trial, or below 0 in an earlier sweep
 	at     []float64 // in the cube
 	trials []*trial
 }
 
 // New returns a study that knows of no trial.
 func New(settings Settings) *Study {
-	if len(settings.Scoring.Across) > 0 {
-		return &Study{Settings: settings, rounds: newRounds(settings)}
+	switch {
+	case settings.Scoring.Compare != "":
+		return &Study{Settings: settings, parts: newGroups(settings)}
+	case len(settings.Scoring.Across) > 0:
+		return &Study{Settings: settings, parts: newRounds(settings)}
 	}
 	s := &Study{Settings: settings, cube: newCube(settings.Space), configs: map[string]*config{}, pending: map[int]*trial{}, waiting: map[int]*trial{}}
 	s.lessons = s.cube.lessonsOf(s.Priors)
+	if s.Algorithm != Grid {
+		s.earlierBest, s.earlier = s.recall()
+	}
 	switch s.Algorithm {
 	case Grid:
 		s.method = new(grid).propose
@@ -139,7 +156,7 @@ func New(settings Settings) *Study {
 	case TPE:
 		s.method = proposeTPE
 	case GP:
-		s.method = new(gpSearch).propose
+		s.method = newGPSearch(s).propose
 	}
 	return s
 }
@@ -148,14 +165,14 @@ func New(settings Settings) *Study {
 // come in the order of their IDs, from 1.
 func (s *Study) Tell(news sched.Trial) {
 	s.newest = max(s.newest, news.ID)
-	if s.rounds != nil {
-		s.rounds.tell(news)
+	if s.parts != nil {
+		s.parts.tell(news)
 		return
 	}
 	if news.ID > len(s.trials) {
 		key := news.Point.Key()
 		if s.configs[key] == nil {
-			s.configs[key] = &config{at: s.cube.locate(news.Point)}
+			s.configs[key] = &config{id: news.ID, at: s.cube.locate(news.Point)}
 		}
 		t := &trial{config: s.configs[key]}
 		t.config.trials, s.trials = append(t.config.trials, t), append(s.trials, t)
@@ -192,16 +209,16 @@ func isRunning(t *sched.Trial) bool { return t.Fate == sched.Pending && t.WaitsA
 
 // Ask proposes the next trial. It returns the same until Tell is called.
 func (s *Study) Ask(b Budget) (Proposal, error) {
-	if s.rounds != nil {
-		return s.rounds.ask(b)
+	if s.parts != nil {
+		return s.parts.ask(b)
 	}
 	rng := rand.New(rand.NewPCG(uint64(s.Seed), uint64(len(s.trials))))
 	if s.latest != nil && len(s.latest.trials) < s.Repeats {
 		return Proposal{Point: s.latest.trials[0].Point}, nil
 	}
-	for _, baseline := range append([]space.Point{s.Baseline}, s.MoreBaselines...) {
-		if baseline != nil && s.accepts(baseline) {
-			return Proposal{Point: baseline}, nil
+	for _, point := range slices.Concat(s.baselines(), s.earlierBest) {
+		if s.configs[point.Key()] == nil && s.Allowed(point) {
+			return Proposal{Point: point}, nil
 		}
 	}
 	due := s.confirmationIsDue(b)
@@ -212,7 +229,12 @@ func (s *Study) Ask(b Budget) (Proposal, error) {
 	}
 	// A configuration that cannot have all its seeds is not begun.
 	if b.Trials == 0 || b.Trials >= s.Repeats {
-		if point := s.method(s, rng); point != nil {
+		point := s.method(s, rng)
+		if point == nil && len(s.earlier) > 0 {
+			s.earlier = nil
+			point = s.method(s, rng)
+		}
+		if point != nil {
 			return Proposal{Point: point}, nil
 		}
 	}
@@ -234,4 +256,14 @@ func (s *Study) Ask(b Budget) (Proposal, error) {
 }
 
 // accepts reports whether the point is new and allowed.
-func (s *Study) accepts(p space.Point) bool { return s.configs[p.Key()] == nil && s.Allowed(p) }
+func (s *Study) accepts(p space.Point) bool {
+	key := p.Key()
+	return s.configs[key] == nil && !s.earlier[key] && s.Allowed(p)
+}
+
+func (s Settings) baselines() []space.Point {
+	if s.Baseline == nil {
+		return s.MoreBaselines
+	}
+	return append([]space.Point{s.Baseline}, s.MoreBaselines...)
+}

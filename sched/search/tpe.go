@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"sweeptui/sched"
 	"sweeptui/sched/space"
 )
 
@@ -22,7 +23,11 @@ func proposeTPE(s *Study, rng *rand.Rand) space.Point {
 		return proposeRandom(s, rng)
 	}
 	trials := s.evidence(mostTrials, func(*trial) int { return 1 })
-	best := s.ledger.leaders[:min(len(s.ledger.leaders), 1+len(trials)/8, 25)]
+	best := s.ledger.leaders
+	if len(s.Scoring.Objectives) > 0 {
+		best = s.frontFirst(trials)
+	}
+	best = best[:min(len(best), 1+len(trials)/8, 25)]
 	rest := slices.DeleteFunc(trials, func(t *trial) bool { return slices.Contains(best, t) || s.pending[t.ID] != nil })
 	rest = append(rest, slices.SortedFunc(maps.Values(s.pending), byID)...)
 
@@ -36,6 +41,21 @@ func proposeTPE(s *Study, rng *rand.Rand) space.Point {
 		candidates[i] = candidate{at, good.density(at) / bad.density(at)}
 	}
 	return s.bestAccepted(candidates, rng)
+}
+
+// frontFirst orders the trials that have ended within the requirements by how
+// many others beat them on every objective.
+func (s *Study) frontFirst(trials []*trial) []*trial {
+	trials = slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.Fate == sched.Pending || !t.Scored() || t.Violation > 0 })
+	gains, beaten := make([][]float64, len(trials)), map[*trial]int{}
+	for i, t := range trials {
+		gains[i] = append([]float64{s.Mode.Gain(t.Last.Value)}, t.Further...)
+	}
+	for i, t := range trials {
+		beaten[t] = sched.Dominators(gains[i], gains)
+	}
+	slices.SortStableFunc(trials, func(a, b *trial) int { return beaten[a] - beaten[b] })
+	return trials
 }
 
 // parzen is a mixture of a bump around each centre and one uniform prior.

@@ -41,6 +41,9 @@ func Load(paths []string, target Target) (priors []search.Prior, notices []strin
 		}
 		view.Close()
 		found, used, reasons := target.take(view.Sweep)
+		for i := range found {
+			found[i].Sweep = len(seen)
+		}
 		notice := fmt.Sprintf("learning from %d of the %s in %s", used, text.Count(len(view.Trials), "trial"), folder.Short(f))
 		if len(reasons) > 0 {
 			notice += ": " + strings.Join(reasons, "; ")
