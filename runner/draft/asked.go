@@ -83,7 +83,9 @@ func readAsked(scratch string, argv []string) asked {
 		if json.Unmarshal(line, &f) != nil {
 			continue // it is still being written
 		}
-		a.hydra = a.hydra || f.Hydra
+		if f.Hydra {
+			a.hydra, byProcess[f.Process] = true, nil // until now, Hydra has parsed its own options
+		}
 		if f.File != "" && !slices.Contains(a.files, f.File) {
 			a.files = append(a.files, f.File)
 		}

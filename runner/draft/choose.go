@@ -31,6 +31,13 @@ func (o *observation) choose() (c selection) {
 	if !o.hydra {
 		files = settingsFiles(o.argv, o.files)
 	}
+	// A script that takes its hyperparameters as options keeps no more of them in
+	// its functions and calls.
+	if slices.ContainsFunc(o.options, func(s setting) bool { return s.family() == 0 }) {
+		for i, f := range files {
+			files[i].entries = slices.DeleteFunc(f.entries, func(e setting) bool { return !f.overrides && strings.Contains(e.name, ".") })
+		}
+	}
 	c.file = mostToTune(files)
 	settings, twins := o.effective(c.file)
 	c.tuned = worthTuning(settings)
@@ -132,7 +139,7 @@ func worthTuning(settings []setting) (tuned []setting) {
 		}
 	}
 	for _, s := range slices.Backward(settings) {
-		if s.place == givenOption && s.isTunable() {
+		if s.place == givenOption && (s.sweep.values != nil || s.isTunable() && families[s.family()].most > 0) {
 			take(s)
 		}
 	}
@@ -147,6 +154,14 @@ func worthTuning(settings []setting) (tuned []setting) {
 			if hasRoom && fromFamily[i] < f.most && s.family() == i {
 				take(s)
 			}
+		}
+	}
+	if len(tuned) > 0 {
+		return tuned
+	}
+	for _, s := range settings {
+		if s.isTunable() && len(tuned) < mostTuned {
+			take(s)
 		}
 	}
 	return tuned

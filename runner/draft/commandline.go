@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -52,6 +53,25 @@ func optionsOf(argv []string) (options []setting) {
 		}
 	}
 	return options
+}
+
+// namedArgument matches lr = float(sys.argv[1]) in Python, and LR=$1 in a shell.
+var namedArgument = regexp.MustCompile(`(?m)^\s*(\w+)(?: *= *(?:float|int)\(sys\.argv\[(\d)\]\)|="?\$\{?(\d)\b)`)
+
+// positionalsOf returns the numbers in a command that no flag names, but the script does.
+func positionalsOf(argv []string, options []setting) (named []setting) {
+	program := programAt(argv)
+	if !scriptName.MatchString(argv[program]) || len(options) > 0 {
+		return nil
+	}
+	for _, match := range namedArgument.FindAllStringSubmatch(string(readSource(argv[program])), -1) {
+		place, _ := strconv.Atoi(match[2] + match[3]) // it is one digit
+		at := program + place
+		if at < len(argv) && plainNumber.MatchString(argv[at]) && !slices.ContainsFunc(named, func(s setting) bool { return s.at == at }) {
+			named = append(named, setting{name: strings.ToLower(match[1]), value: valueOf(argv[at]), at: at, integer: strings.Contains(match[0], "int(")})
+		}
+	}
+	return named
 }
 
 // oneRun returns the command for a single run, and its options: with the first of

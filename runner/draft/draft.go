@@ -65,7 +65,7 @@ func newObservation(argv []string) *observation {
 			*program = "./" + local
 		}
 	}
-	return &observation{argv: argv, options: options}
+	return &observation{argv: argv, options: append(options, positionalsOf(argv, options)...)}
 }
 
 func (o *observation) draft() (Draft, error) {

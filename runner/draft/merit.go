@@ -19,9 +19,13 @@ var (
 	averaged = regexp.MustCompile(`mean|avg|average`)
 	// sideline is what may move and yet is no measure of quality: a speed, a
 	// size, a setting, or a spread or extreme of some other number.
-	sideline = regexp.MustCompile(`best|runtime|per_sec|throughput|speed|memory|std$|^(std|max|min)|(max|min)$|param|accum|rank$|._s$|` +
+	sideline = regexp.MustCompile(`runtime|per_sec|throughput|speed|memory|std$|^(std|max|min)|(max|min)$|param|accum|rank$|._s$|` +
 		word(`min|max|std|var|len|length|[fsiwu]ps|lr|learning_rate|time|seconds|latency|duration|elapsed|eta|seed|pid|mem|size|scale|weight|coeff?|threshold|`+
 			`num|n|count|images|instances|samples|tokens|fold|eps|epsilon|norm|wall|workers|initial|patience`))
+	// namedCoefficient is a measure in spite of its last word.
+	namedCoefficient = regexp.MustCompile(`(dice|corr[a-z]*|pearson|spearman)_coeff?$`)
+	// evaluative is what is too costly, or makes no sense, to measure on training data.
+	evaluative = regexp.MustCompile(word(`[ewc]er|bleu|rouge[a-z]*|fid|map|ndcg|hr|hits?|mrr`))
 	// neverASetting is what no script prints as a constant, as it may a threshold of IoU.
 	neverASetting = regexp.MustCompile(`(loss|acc|accuracy|err|error|auc|f1)$`)
 	// laterSet is not the first of several numbered sets, which is often that of training.
@@ -46,8 +50,14 @@ func saysWhatItMeasures(name string) bool {
 func merit(written string) (points int) {
 	name := vocab.Snake(written)
 	mode, known := vocab.Direction(name)
-	switch {
-	case sideline.MatchString(name):
+	data := vocab.DataOf(name)
+	switch recalled := vocab.Lookup(vocab.Find(name, vocab.Aside)).Usual; {
+	case sideline.MatchString(name) && !namedCoefficient.MatchString(name):
+		return 0
+	// The best so far will do where a script prints no other validation.
+	case recalled == "best" && known && data == vocab.ValidationData:
+		return goodMerit + 1
+	case recalled != "":
 		return 0
 	case !known:
 		points = unknownMerit
@@ -56,7 +66,6 @@ func merit(written string) (points int) {
 	default:
 		points = 8
 	}
-	data := vocab.DataOf(name)
 	for _, bonus := range []struct {
 		applies bool
 		points  int
@@ -64,6 +73,7 @@ func merit(written string) (points int) {
 		{data == vocab.ValidationData, 8},
 		{data == vocab.TestData, 5},
 		{data == vocab.TrainingData && known, -1},
+		{data == vocab.UnknownData && evaluative.MatchString(name), 3},
 		{episodic.MatchString(name), 2},
 		{averaged.MatchString(name) && known, 2},
 		{laterSet.MatchString(name), 1},
@@ -148,7 +158,9 @@ func SortByMerit(all []logs.Series) {
 	}
 	rank := map[string]int{}
 	for _, s := range all {
-		rank[s.Name] = rankOf(s)
+		// Among equals, the one that the reader has fewest remarks on comes first.
+		const mostRemarks = 9
+		rank[s.Name] = (mostRemarks+1)*rankOf(s) - min(len(s.Notices), mostRemarks)
 	}
 	slices.SortStableFunc(all, func(a, b logs.Series) int { return rank[b.Name] - rank[a.Name] })
 	if i := summaryOfFolds(all); i >= 0 {

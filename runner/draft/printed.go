@@ -67,7 +67,7 @@ func readPrinted(source logs.Source, options []setting) (p printed) {
 		p.onTest = testMetrics(all)
 	case vocab.DataOf(s.Name) == vocab.TestData:
 		p.doubts = append(p.doubts, "it seems to be measured on the test set, which a sweep would then be tuned to")
-	case !p.isEpisodic():
+	case !p.isEpisodic() && !p.isEvaluative():
 		p.doubts = append(p.doubts, "nothing says that it is measured on validation data")
 	}
 	return p
@@ -77,7 +77,13 @@ func (p printed) isValidated() bool {
 	return p.sumsUp || vocab.DataOf(p.metric) == vocab.ValidationData
 }
 
-func (p printed) isEpisodic() bool { return episodic.MatchString(vocab.Snake(p.metric)) }
+func (p printed) isEpisodic() bool {
+	return episodic.MatchString(vocab.Snake(p.metric)) || p.mode == sched.Max && vocab.CountsIn(p.step, "episode")
+}
+
+func (p printed) isEvaluative() bool {
+	return vocab.DataOf(p.metric) == vocab.UnknownData && evaluative.MatchString(vocab.Snake(p.metric))
+}
 
 // testMetrics returns the likeliest few of the series that are measured on the test set.
 func testMetrics(all []logs.Series) (names []string) {
@@ -96,25 +102,32 @@ func (p *printed) findMode() {
 		p.mode, p.modeReason = mode, "going by its name"
 		return
 	}
+	// A script that trains several times begins anew with each.
+	values := p.values
+	for i := len(values) - 1; i > 0; i-- {
+		if p.steps[i] < p.steps[i-1] {
+			values = values[:i]
+		}
+	}
 	// This is Kendall's tau between the values and their order, on an even sample of them.
 	const mostCompared, leastValues, clearTrend = 100, 3, 0.5
-	stride := len(p.values)/mostCompared + 1
+	stride := len(values)/mostCompared + 1
 	rises, pairs := 0.0, 0.0
-	for i := 0; i < len(p.values); i += stride {
+	for i := 0; i < len(values); i += stride {
 		for j := 0; j < i; j += stride {
 			pairs++
-			if p.values[i] > p.values[j] {
+			if values[i] > values[j] {
 				rises++
-			} else if p.values[i] < p.values[j] {
+			} else if values[i] < values[j] {
 				rises--
 			}
 		}
 	}
-	if len(p.values) < leastValues || math.Abs(rises) < clearTrend*pairs {
+	if len(values) < leastValues || math.Abs(rises) < clearTrend*pairs {
 		return
 	}
 	// A curve that has turned back, as by overfitting, must agree with how it began.
-	first, early := p.values[0], p.values[max(len(p.values)/4, 1)]
+	first, early := values[0], values[max(len(values)/4, 1)]
 	if (early-first)*rises < 0 {
 		return
 	}
@@ -180,7 +193,7 @@ func (p printed) unsettled(source promised, whole bool) string {
 		return "nothing that the command printed looks like one"
 	case p.mode == "":
 		return fmt.Sprintf("neither the name nor the curve of %q says which way is better", p.metric)
-	case !whole && !p.isValidated() && !p.isEpisodic() && (source.validation || source.test && !onTest):
+	case !whole && !p.isValidated() && !p.isEpisodic() && !p.isEvaluative() && (source.validation || source.test && !onTest):
 		return fmt.Sprintf("the script seems to evaluate on held-out data, but had printed nothing better than %q when it was stopped", p.metric)
 	}
 	return ""

@@ -19,7 +19,8 @@ type family struct {
 	around func(x float64) string
 	// whole means that its values are whole numbers.
 	whole bool
-	// most is how many of a script's settings a first sweep takes from the family.
+	// most is how many of a script's settings a first sweep takes from the family. It
+	// is 0 where the names often mean something else, and serve only if nothing else does.
 	most int
 }
 
@@ -42,21 +43,28 @@ var families = []family{
 	{endingIn(`clip_(range|param|coef|ratio|eps)|eps_clip`), scaled(2, 0), false, 1},
 	{endingIn(`momentum|gae_lambda`), within(0.5, 1, between(0.8, 0.99)), false, 1},
 	{endingIn(`label_smoothing|warmup_ratio`), between(0, 0.2), false, 1},
-	{regexp.MustCompile(`^(c|alpha)$|(^|_)(tau|l1|reg_alpha|lambda_l1)$`), scaled(10, 0), false, 1},
+	{endingIn(`tau|l1|reg_alpha|lambda_l1`), scaled(10, 0), false, 1},
 	{regexp.MustCompile(`(^|_)n?layers?$|^depth$`), counted, true, 1},
 	{endingIn(`max_grad_norm|vf_coef|temperature|margin`), scaled(2, 0), false, 1},
 	{endingIn(`beta1`), within(0.5, 1, between(0.8, 0.99)), false, 1},
+	{endingIn(`l1_ratio`), between(0, 1), false, 0},
+	{regexp.MustCompile(`^(c|alpha|lambda|lam|lambd|lmbda)$`), scaled(10, 0), false, 0},
 }
 
 // aside matches names whose setting is not the one that training itself uses: it
-// belongs to evaluation, to a schedule, or to a layer's statistics.
-var aside = regexp.MustCompile(`(^|_)(sched[a-z]*|decay_lr|(min|final|end|warmup|last)_lr|bn|ema|sample|sampling|generate|gen_batch|` +
-	`infer|inference|predict|val|valid|validation|eval|evaluation|test|dev|log|per_batch|freeze|frozen)(_|$)`)
+// belongs to a schedule, to inference or to a layer's statistics.
+var aside = regexp.MustCompile(`(^|_)(sched[a-z]*|(decay|min|final|end|warmup|last)_lr|bn|ema|sample|sampling|generate|` +
+	`infer|inference|predict|plot|log|per_batch|freeze|frozen)(_|$)`)
+
+func (s setting) isAside() bool {
+	data := vocab.DataOf(s.name)
+	return data == vocab.ValidationData || data == vocab.TestData || aside.MatchString(synonyms.Replace(vocab.Snake(s.name)))
+}
 
 // family returns the index in families of a setting that is worth tuning, or -1.
 func (s setting) family() int {
 	x, isNumber := s.value.Number()
-	if !isNumber || x < 0 || x >= 1e9 || aside.MatchString(synonyms.Replace(vocab.Snake(s.name))) {
+	if !isNumber || x < 0 || x >= 1e9 || s.isAside() {
 		return -1
 	}
 	return slices.IndexFunc(families, func(f family) bool {

@@ -37,7 +37,7 @@ type setting struct {
 	// sweep is set if the command gives several values; value is then the first.
 	sweep sweep
 
-	// flag precedes an option's value. One that ends in "=" is part of the same argument.
+	// flag precedes an option's value, unless that is positional. One that ends in "=" is part of the same argument.
 	flag string
 	// at is the index of the argument that holds a given option's value, or that an
 	// omitted option goes before.
@@ -98,7 +98,7 @@ func (s setting) isSeed() bool {
 // isLength reports whether the setting says how long training is.
 func (s setting) isLength() bool {
 	x, _ := s.value.Number()
-	return vocab.LengthUnit(s.name) != "" && x > 0 && s.sweep.values == nil && !aside.MatchString(vocab.Snake(s.name))
+	return vocab.LengthUnit(s.name) != "" && x > 0 && s.sweep.values == nil && !s.isAside()
 }
 
 // isOutput reports whether the setting is a path that the script writes to.

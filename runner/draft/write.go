@@ -60,9 +60,8 @@ func (w *writer) command() string {
 		if name, isOutput := strings.CutPrefix(a.text, trialDir); isOutput && name != "" {
 			assignments[i].text = trialDir + command.Word(name)
 		}
-		// Hydra would stumble over a space or a comma in the path.
 		if w.hydra && a.isOutput() {
-			assignments[i].text = `\'` + assignments[i].text + `\'`
+			assignments[i].text = quotedForHydra(assignments[i].text)
 		}
 	}
 	if w.file != nil && w.file.argument != nil {
@@ -70,10 +69,13 @@ func (w *writer) command() string {
 	}
 	words = withOptions(words, assignments)
 	if w.movesHydra() {
-		words = append(words, `hydra.run.dir=\'`+trialDir+`\'`)
+		words = append(words, "hydra.run.dir="+quotedForHydra(trialDir))
 	}
 	return strings.Join(words, " ")
 }
+
+// quotedForHydra keeps Hydra from stumbling over a space or a comma in a path.
+func quotedForHydra(path string) string { return `\"` + path + `\"` }
 
 // movesHydra reports whether Hydra's own folder is left for the draft to name. By
 // default, trials that start in the same second would share one.
@@ -148,7 +150,7 @@ func (w *writer) writeCandidates(reason string) {
 	w.notes = append(w.notes, fmt.Sprintf("the draft will not run until you choose its metric: %s; %s", reason, remedy))
 	w.Comment("Choose the metric: %s.", reason)
 	if len(w.names) == 0 {
-		w.Comment(`name = "val_loss"  # as the command prints it`)
+		w.Comment(`name = "val_loss"  # as the command prints it; metric.pattern reads a number that has no name`)
 	}
 	for _, name := range w.names[:min(len(w.names), 15)] {
 		w.Comment("name = %s", compose.Text(name))

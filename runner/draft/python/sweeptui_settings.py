@@ -46,8 +46,11 @@ def scalar(value: object) -> object:
 def option(flags: Iterable[str], value: object, kind: object = None, choices: Iterable[object] = ()) -> Option:
     """A flag that ends in "=" is joined to its value. The kind is the type that the parser converts to."""
     value = scalar(value)
+    # A default need not have the type: default=1e6 is common beside type=int.
     if kind is float and isinstance(value, int):
         value = float(value)
+    elif kind is int and isinstance(value, float):
+        value = int(value)
     return {
         "flags": sorted(flags, key=len, reverse=True),
         "value": value,

@@ -61,7 +61,7 @@ func limits(before string) bool {
 
 // stepNames are in order of preference: the first are the least changed by a parameter.
 var stepNames = []string{
-	"epoch", "training iter", "total timesteps", "num timesteps", "timesteps", "env step", "global step", "frames",
+	"epoch", "training iter", "total timesteps", "num timesteps", "timesteps", "timestep", "env step", "global step", "frames",
 	"step", "steps", "iter", "iterations", "round", "update", "updates", "episode",
 }
 
