@@ -53,7 +53,7 @@ func (k *keeper) serve(socket *os.File) {
 	go dispatch(socket, assignments)
 	// If the runner is not there to read, dispatch finds that out.
 	tell := func(n News) { _ = news.Encode(n) }
-	for a := range assignments {
+	for a := range k.withoutWorkerJobs(assignments, tell) {
 		t, err := k.start(a.Job)
 		if err != nil {
 			tell(News{Ended: new(unstarted(err))})

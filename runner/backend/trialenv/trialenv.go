@@ -3,73 +3,97 @@
 package trialenv
 
 import (
+	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
 	"sweeptui/resources"
+	"sweeptui/resources/rllib"
 )
 
 // ThreadVariables tell numerical libraries how many threads to use.
 var ThreadVariables = []string{"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}
 
-// Trial is one attempt, as far as its environment tells of it.
-type Trial struct {
-	ID, Attempt int
-	Seed        int64
-	Dir         string
-	// Reserved is what the site sets aside, and Threads what each process may use of it.
+// Attempt is one run of a trial, as far as its environment tells of it.
+type Attempt struct {
+	Trial, Number int
+	Seed          int64
+	Dir           string
+	// Reserved is what the site sets aside.
 	Reserved resources.Size
-	Threads  int
-	GPUs     []resources.Share
-	// SiteAssignsDevices means that the site names the reserved GPUs when the job starts.
-	SiteAssignsDevices bool
+	// Threads is what each process may use of that, or 0 to leave it to the libraries.
+	Threads int
+	// Devices are the changes that show it its GPUs, or hide them. Without any, it
+	// sees what it would by hand, or what the site gives it.
+	Devices []string
+	// SharesGPUs means that it must take only the GPU memory that it needs.
+	SharesGPUs bool
 	// Port is 0 if the trial has none.
 	Port int
-	Ray  Ray
+	// BorrowsVenv means that it runs in a copy of the project, with the original's Python environment.
+	BorrowsVenv bool
+	// OwnRay keeps it from joining a Ray that runs already. RayShare, if not nil, is
+	// all that its Ray may have. RayVersion is 0 if the sweep file does not say.
+	OwnRay     bool
+	RayShare   *resources.Size
+	RayVersion rllib.Version
 }
 
 // Changes returns what to change in this process's environment for the trial:
 // NAME=value sets a variable, and a bare NAME removes one.
-func (t Trial) Changes() []string {
+func (a Attempt) Changes() []string {
 	env := changes{
-		"SWEEPTUI_TRIAL=" + strconv.Itoa(t.ID),
-		"SWEEPTUI_TRIAL_DIR=" + t.Dir,
-		"SWEEPTUI_SEED=" + strconv.FormatInt(t.Seed, 10),
-		"SWEEPTUI_CPUS=" + t.Reserved.CPU.String(),
-		"SWEEPTUI_ATTEMPT=" + strconv.Itoa(t.Attempt),
+		"SWEEPTUI_TRIAL=" + strconv.Itoa(a.Trial),
+		"SWEEPTUI_TRIAL_DIR=" + a.Dir,
+		"SWEEPTUI_SEED=" + strconv.FormatInt(a.Seed, 10),
+		"SWEEPTUI_CPUS=" + a.Reserved.CPU.String(),
+		"SWEEPTUI_ATTEMPT=" + strconv.Itoa(a.Number),
 		"PYTHONUNBUFFERED=1",
 		// Where this is set, Lightning leaves it to srun to start a process for
 		// each device, and so trains on the first alone.
 		"SLURM_NTASKS",
 	}
-	if t.Reserved.Memory > 0 {
-		env.set("SWEEPTUI_MEMORY", strconv.FormatInt(int64(t.Reserved.Memory), 10))
+	if a.Reserved.Memory > 0 {
+		env.set("SWEEPTUI_MEMORY", strconv.FormatInt(int64(a.Reserved.Memory), 10))
 	}
-	for _, name := range ThreadVariables {
-		env.setDefault(name, strconv.Itoa(t.Threads))
+	// The user's OMP_NUM_THREADS is meant for MKL and OpenBLAS too, whose own variables would win over it.
+	if a.Threads > 0 && os.Getenv("OMP_NUM_THREADS") == "" {
+		for _, name := range ThreadVariables {
+			env.setDefault(name, strconv.Itoa(a.Threads))
+		}
 	}
-	if t.Port != 0 {
-		env.setDefault("MASTER_PORT", strconv.Itoa(t.Port))
+	if a.Port != 0 {
+		env.setDefault("MASTER_PORT", strconv.Itoa(a.Port))
+		env.setDefault("PET_MASTER_PORT", strconv.Itoa(a.Port)) // torchrun reads only this one
 	}
-	t.showDevices(&env)
-	t.confineRay(&env)
-	return env
+	// JAX and TensorFlow would take most of the card at their first operation.
+	if a.SharesGPUs {
+		env.setDefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+		env.setDefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+	}
+	// "uv run" would point the user's editable install at the copy.
+	if a.BorrowsVenv {
+		env.setDefault("UV_NO_SYNC", "1")
+	}
+	a.confineRay(&env)
+	return append(env, a.Devices...)
 }
 
-func (t Trial) showDevices(env *changes) {
-	if t.SiteAssignsDevices && t.Reserved.GPU > 0 {
-		return
+func (a Attempt) confineRay(env *changes) {
+	switch {
+	case !a.OwnRay:
+	// Before Ray 2, only the absence of an address means a fresh instance.
+	case a.RayVersion != 0 && a.RayVersion.Major() < 2:
+		env.unset("RAY_ADDRESS")
+	default:
+		env.set("RAY_ADDRESS", "local")
 	}
-	devices := make([]string, len(t.GPUs))
-	for i, share := range t.GPUs {
-		devices[i] = share.Device
-	}
-	// AMD's runtime reads both, and Ray refuses to start if they differ.
-	env.set("CUDA_VISIBLE_DEVICES", strings.Join(devices, ","))
-	env.set("HIP_VISIBLE_DEVICES", strings.Join(devices, ","))
-	if len(devices) > 0 {
-		env.setDefault("CUDA_DEVICE_ORDER", "PCI_BUS_ID") // the order of nvidia-smi
+	switch share := a.RayShare; {
+	case share == nil:
+	case share.GPU == 0 && a.Devices == nil: // it counts the cards that it sees
+		env.set("RAY_OVERRIDE_RESOURCES", fmt.Sprintf(`{"CPU":%d}`, share.CPU.Ceil()))
+	default:
+		env.set("RAY_OVERRIDE_RESOURCES", fmt.Sprintf(`{"CPU":%d,"GPU":%d}`, share.CPU.Ceil(), share.GPU.Ceil()))
 	}
 }
 

@@ -21,6 +21,8 @@ type Subject struct {
 	// RayShare is what the trial's Ray was told that it has, or nil if it was
 	// left to use the whole machine.
 	RayShare *resources.Size
+	// Capacity is the most that any trial could be given, if that is known.
+	Capacity resources.Size
 }
 
 // Finding is what a silent trial is doing.
@@ -31,6 +33,8 @@ type Finding struct {
 	Details string
 	// Cause is set if the cause is certain, and includes the remedy.
 	Cause string
+	// Starved is set if the cause is that its own Ray can never meet a request.
+	Starved *resources.Shortfall
 }
 
 // examinePatience bounds an examination, because a kill may be waiting for it.
@@ -52,7 +56,7 @@ func Examine(ctx context.Context, s Subject) Finding {
 			parts = append(parts, "its processes could not be read in time, as when a disk does not answer")
 		}
 		if shortage, found := rayShortage(t); shortage.lasting {
-			f.Cause = shortage.String() + "; " + shortage.remedy(s.RayShare != nil)
+			f.Cause, f.Starved = shortage.explain(s), shortage.shortfall()
 		} else if found {
 			parts = append(parts, shortage.String())
 		}
@@ -79,11 +83,6 @@ func Starved(keeper int) bool {
 	}
 	shortage, _ := rayShortage(measure(keeper))
 	return shortage.lasting
-}
-
-// Doing returns the summary of an examination.
-func Doing(keeper int, logs Logs) string {
-	return Examine(context.Background(), Subject{Keeper: keeper, Logs: logs}).Summary
 }
 
 func lastLines(logs Logs) string {

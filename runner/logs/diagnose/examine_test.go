@@ -78,14 +78,15 @@ func TestRaysDeadlockIsToldFromItsQueue(t *testing.T) {
 		return fmt.Sprintf("======== Autoscaler status: 10:57:47 ========\nTotal Usage:\n %s\n 0B/16.30GiB memory\n\nFrom request_resources:\n (none)\nPending Demands:\n %s\n", usage, demands)
 	}
 	full := status("1.0/1.0 CPU", "{'CPU': 1.0}: 2+ pending tasks/actors")
+	long := strings.Repeat(full, 4)
 	const actor = "EnvRunner.__init__"
 	for _, c := range []struct{ name, monitor, holder, title, cause string }{
-		{"idle actors hold all", full + full, actor, "ray::EnvRunner", "raise cpu in [resources] to at least 3"},
-		{"a task holds all", full + full, "load", "ray::load", ""},
-		{"an actor is at work", full + full, actor, "ray::EnvRunner.sample", ""},
-		{"the wait has just begun", status("1.0/1.0 CPU", "(no resource demands)") + full, actor, "ray::EnvRunner", ""},
-		{"the wait is over", full + full + status("1.0/1.0 CPU", "(no resource demands)"), actor, "ray::EnvRunner", ""},
-		{"a worker is starting", strings.Repeat(status("1.0/2.0 CPU", "{'CPU': 1.0}: 1+ pending tasks/actors"), 2), actor, "ray::EnvRunner", ""},
+		{"idle actors hold all", long, actor, "ray::EnvRunner", "raise cpu in [resources] to at least 3"},
+		{"a task holds all", long, "load", "ray::load", ""},
+		{"an actor is at work", long, actor, "ray::EnvRunner.sample", ""},
+		{"the wait has just begun", status("1.0/1.0 CPU", "(no resource demands)") + full + full + full, actor, "ray::EnvRunner", ""},
+		{"the wait is over", long + status("1.0/1.0 CPU", "(no resource demands)"), actor, "ray::EnvRunner", ""},
+		{"a worker is starting", strings.Repeat(status("1.0/2.0 CPU", "{'CPU': 1.0}: 1+ pending tasks/actors"), 4), actor, "ray::EnvRunner", ""},
 		{"there is no GPU", status("0.0/1.0 CPU", "{'CPU': 1.0, 'GPU': 0.5}: 1+ pending tasks/actors"), "", "ray::IDLE", "raise gpu in [resources] to at least 1"},
 		{"a group is too large", status("0.0/2.0 CPU", "{'CPU': 2.0} * 1, {'CPU': 1.0} * 3 (PACK): 1+ pending placement groups"), "", "ray::IDLE", "cpu in [resources] to at least 5"},
 	} {
@@ -95,8 +96,8 @@ func TestRaysDeadlockIsToldFromItsQueue(t *testing.T) {
 			_ = os.WriteFile(dir+"/debug_state.txt", []byte("    - (language=PYTHON actor_or_task"+c.holder+" pid=7 worker_id=98): {CPU: 1}\n"), 0o666)
 			worker := member{Usage: proc.Usage{Command: c.title}}
 			s, _ := shortageAt(dir, tree{worker})
-			if s.lasting != (c.cause != "") || s.lasting && !strings.Contains(s.remedy(true), c.cause) {
-				t.Errorf("got %+v: %s", s, s.remedy(true))
+			if s.lasting != (c.cause != "") || s.lasting && !strings.Contains(s.explain(Subject{RayShare: &resources.Size{}}), c.cause) {
+				t.Errorf("got %+v: %s", s, s.explain(Subject{RayShare: &resources.Size{}}))
 			}
 		})
 	}
@@ -107,5 +108,8 @@ func TestRaysLogsAreFoundThroughItsRaylet(t *testing.T) {
 	f := examineScript(t, t.TempDir(), `mkdir 'the logs'; ln -s "$BASH" raylet
 		printf "Autoscaler status\n 0.0/1.0 CPU\n {'CPU': 4.0}: 1+ pending tasks/actors\n" > 'the logs/monitor.log'
 		./raylet -c 'echo ready; sleep 600; true' "--log_dir=$PWD/the logs"`)
-	wantAll(t, f.Cause, "Ray is waiting for CPUs: it has 1, uses 0 and is asked for 4 more", "to at least 4")
+	wantAll(t, f.Cause, "it needs 4 CPUs (0 in use, 4 more asked for) and has 1", "to at least 4")
+	if want := (resources.Shortfall{Resource: resources.CPU, Need: 4, Have: 1}); f.Starved == nil || *f.Starved != want {
+		t.Errorf("it is starved of %+v", f.Starved)
+	}
 }

@@ -3,6 +3,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -45,16 +46,18 @@ func (l Logs) Last(n int) []string {
 	return text.LastLines(l.Paths[i], l.Offsets[i], n)
 }
 
-// recent returns the ends of both streams, with standard error last.
-func (l Logs) recent() []string {
-	const lines = 200
-	return append(text.LastLines(l.Paths[0], l.Offsets[0], lines), text.LastLines(l.Paths[1], l.Offsets[1], lines)...)
+// recent returns the ends of both streams, with standard error last. A launcher's
+// summary and the stack traces of all ranks may stand between a cause and the end.
+func (l Logs) recent() (lines []string) {
+	for i, most := range []int64{16 << 10, 256 << 10} {
+		for _, line := range text.Tail(l.Paths[i], l.Offsets[i], most) {
+			if line != "" {
+				lines = append(lines, text.Shorten(line, 300))
+			}
+		}
+	}
+	return lines
 }
-
-var (
-	exception      = regexp.MustCompile(`^(\[rank\d+\]: )?([\w.]*(Error|Exception|Interrupt)(\(\w+\))?(: .*)?|panic: .*)$`)
-	gpuOutOfMemory = regexp.MustCompile(`CUDA (error: )?out of memory|CUDA_ERROR_OUT_OF_MEMORY|OOM when allocating|RESOURCE_EXHAUSTED: Out of memory`)
-)
 
 // Failure explains an exit that was not 0. gpu is the amount that the trial had.
 func Failure(exit keeper.Exit, logs Logs, gpu resources.Amount) event.Outcome {
@@ -67,19 +70,30 @@ func Failure(exit keeper.Exit, logs Logs, gpu resources.Amount) event.Outcome {
 	if exit.OutOfMemory {
 		return event.Failure(event.ReasonOutOfMemory, "killed by the kernel's OOM killer; declare memory in [resources], so that fewer trials run at once")
 	}
-	if exit.Signal != 0 {
-		return event.Failure(event.ReasonSignal, "killed by "+signalName(exit.Signal))
-	}
 	recent := logs.recent()
-	cause := exceptionIn(recent)
-	// A trial may survive a lack of GPU memory, and fail later of something else.
-	if i := slices.IndexFunc(recent, gpuOutOfMemory.MatchString); i >= 0 && (cause == "" || gpuOutOfMemory.MatchString(cause) || strings.Contains(cause, "ResourceExhausted")) {
-		return event.Failure(event.ReasonOutOfMemory, fmt.Sprintf("CUDA out of memory with a share of %s; ask for more gpu, or lower the batch size", resources.GPU.Quantity(gpu.Float())))
+	cause, detail := causeIn(recent), fmt.Sprintf("exit code %d", exit.Code)
+	// A shell passes on the signal that ended its child as an exit code.
+	signal := syscall.Signal(exit.Code - 128)
+	signalled := exit.Signal != 0 || exit.Code > 128 && unix.SignalName(signal) != "" && (cause == "" || fatalIn(recent) != "")
+	if signalled {
+		cause = fatalIn(recent)
 	}
-	detail := fmt.Sprintf("exit code %d", exit.Code)
-	// This is how a shell passes on the signal that ended its child.
-	if signal := syscall.Signal(exit.Code - 128); exit.Code > 128 && unix.SignalName(signal) != "" && cause == "" {
-		return event.Failure(event.ReasonSignal, fmt.Sprintf("killed by %s (%s)", signalName(signal), detail))
+	if lack := lackOfGPU(recent); lack != "" && (!signalled || gpuOutOfMemory.MatchString(cause)) {
+		had := "the GPU"
+		if gpu > 0 {
+			had = "a share of " + resources.GPU.Quantity(gpu.Float())
+		}
+		return event.Failure(event.ReasonOutOfMemory, fmt.Sprintf("out of GPU memory with %s: %s", had, text.Shorten(lack, 160)))
+	}
+	if signalled {
+		killed := "killed by " + signalName(cmp.Or(exit.Signal, signal))
+		if exit.Signal == 0 {
+			killed += " (" + detail + ")"
+		}
+		if cause != "" {
+			killed += ": " + cause
+		}
+		return event.Failure(event.ReasonSignal, killed)
 	}
 	if cause == "" {
 		cause = lastWord(logs)
@@ -98,6 +112,7 @@ var hydraComplaint = regexp.MustCompile(`^(In '.*': |Could not |Cannot find |Err
 func lastWord(logs Logs) string {
 	const longestMessage = 100
 	lines := logs.Last(longestMessage)
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "ERROR conda.cli.main_run") })
 	if len(lines) == 0 {
 		return ""
 	}
@@ -112,21 +127,6 @@ func lastWord(logs Logs) string {
 }
 
 func signalName(s syscall.Signal) string { return fmt.Sprintf("%s, %v", unix.SignalName(s), s) }
-
-// exceptionIn returns the last exception: a line that looks like one, or
-// whatever follows the indented part of a traceback.
-func exceptionIn(lines []string) (last string) {
-	inTraceback := false
-	for _, line := range lines {
-		switch {
-		case strings.HasPrefix(line, "Traceback (most recent call last)"):
-			inTraceback = true
-		case inTraceback && line[0] != ' ', exception.MatchString(line):
-			last, inTraceback = line, false
-		}
-	}
-	return last
-}
 
 // NoMetric explains a trial that ended well without reporting the metric.
 func NoMetric(metric string, printed []string, from string) event.Outcome {

@@ -35,12 +35,25 @@ func (s shortage) String() string {
 	return fmt.Sprintf("Ray is waiting for %ss: it has %g, uses %g and is asked for %g more", s.resource, s.total, s.used, s.asked)
 }
 
-func (s shortage) remedy(limitedByUs bool) string {
-	if !limitedByUs {
-		return "ask Ray for fewer workers, or give ray.init() more"
+func (s shortage) shortfall() *resources.Shortfall {
+	return &resources.Shortfall{Resource: resources.Resource(strings.ToLower(s.resource)), Need: s.used + s.asked, Have: s.total}
+}
+
+// explain gives the arithmetic of a lasting shortage, and its fix.
+func (s shortage) explain(subject Subject) string {
+	short := s.shortfall()
+	r, need := short.Resource, math.Ceil(short.Need)
+	fix := "ask Ray for fewer workers, or give ray.init() more"
+	switch onHost := resources.Amount(subject.Capacity.Of(r)).Float(); {
+	case subject.Capacity.CPU > 0 && need > onHost:
+		fix = fmt.Sprintf("this host has only %g, so ask Ray for fewer workers", onHost)
+		if subject.RayShare != nil {
+			fix += fmt.Sprintf(", or set %s = %g in [resources] on a larger one", r, need)
+		}
+	case subject.RayShare != nil:
+		fix = fmt.Sprintf(`a trial's Ray gets only what is declared, so raise %s in [resources] to at least %g, or set it to "auto"`, r, need)
 	}
-	return fmt.Sprintf("a trial's Ray gets only what is declared, so raise %s in [resources] to at least %g, or ask Ray for fewer workers",
-		strings.ToLower(s.resource), math.Ceil(s.used+s.asked))
+	return fmt.Sprintf("its Ray would wait for ever: it needs %s (%g in use, %g more asked for) and has %g; %s", r.Quantity(short.Need), s.used, s.asked, s.total, fix)
 }
 
 // rayShortage reads the logs of a Ray in the tree. Ray 2.54 tells a script
@@ -59,12 +72,16 @@ func shortageAt(logs string, t tree) (shortage, bool) {
 	if len(statuses) == 0 {
 		return shortage{}, false
 	}
-	last := len(statuses) - 1
-	s, found := shortageIn(statuses[last])
-	if found && !s.lasting && last > 0 {
-		before, _ := shortageIn(statuses[last-1])
-		s.lasting = before == s && t.onlyIdleActorsHold(logs)
+	// The trial is ended over this, so a script must have had time to let an actor go.
+	const patience = 4
+	latest := statuses[max(len(statuses)-patience, 0):]
+	s, found := shortageIn(latest[len(latest)-1])
+	differs := func(status string) bool {
+		earlier, _ := shortageIn(status)
+		return earlier != s
 	}
+	deadlock := found && len(latest) == patience && !slices.ContainsFunc(latest, differs) && t.onlyIdleActorsHold(logs)
+	s.lasting = deadlock || s.lasting && !slices.ContainsFunc(t, member.busy)
 	return s, found
 }
 
