@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"sweeptui/runner/logs/fields"
+	"sweeptui/runner/logs/vocab"
 )
 
 // frame is one drawing of a line that is drawn again and again.
 type frame struct {
 	fields.Frame
-	// sighting is the metric, if the frame shows it.
-	sighting
+	// printed is the metric, if the frame shows it.
+	printed
 	hasValue    bool
 	done, total float64
 	// spansTraining means that the bar counts epochs, not the batches of one.
@@ -33,7 +34,7 @@ type bar struct {
 }
 
 // draw takes the next frame and passes on the evaluations that it settles.
-func (b *bar) draw(f frame, count func(sighting)) {
+func (b *bar) draw(f frame, count func(printed)) {
 	if f.Nested && !f.hasValue && !(b.live && b.last.Nested) {
 		b.evaluated, b.resumed = true, true
 		return
@@ -60,12 +61,12 @@ func (b *bar) draw(f frame, count func(sighting)) {
 
 func (b *bar) changed() bool { return !b.hasKnown || !same(b.last.value, b.known) }
 
-func (b *bar) settle(count func(sighting)) {
+func (b *bar) settle(count func(printed)) {
 	b.known, b.hasKnown, b.counted = b.last.value, true, true
-	count(b.last.sighting)
+	count(b.last.printed)
 }
 
-func (b *bar) end(count func(sighting)) {
+func (b *bar) end(count func(printed)) {
 	if !b.live {
 		return
 	}
@@ -77,7 +78,7 @@ func (b *bar) end(count func(sighting)) {
 
 // drawOver takes a plain line in the place of the last frame. That stands only if
 // it was of another epoch.
-func (b *bar) drawOver(now stamp, count func(sighting)) {
+func (b *bar) drawOver(now stamp, count func(printed)) {
 	if !b.last.samePlace(now) {
 		b.end(count)
 	}
@@ -85,7 +86,7 @@ func (b *bar) drawOver(now stamp, count func(sighting)) {
 }
 
 // close ends the stream. A bar that was cut short shows a running value.
-func (b *bar) close(count func(sighting)) {
+func (b *bar) close(count func(printed)) {
 	if b.last.done >= b.last.total || b.last.Kept {
 		b.end(count)
 	}
@@ -93,8 +94,8 @@ func (b *bar) close(count func(sighting)) {
 
 // spansTraining reports whether a value's bar lasts for all of training. With no
 // epoch in sight, its title says so, or it shows held-out values beside training's.
-func spansTraining(v sighting, found finding) bool {
-	titled := slices.ContainsFunc(usualWords(v.kind.label), func(word string) bool { return word == "epoch" || word == "epochs" })
+func spansTraining(v printed, found finding) bool {
+	titled := slices.ContainsFunc(vocab.UsualWords(v.kind.label), func(word string) bool { return word == "epoch" || word == "epochs" })
 	mixed := v.kind.heldOut() && found.measure != nil && !found.measure.heldOut()
 	return !v.hasEpoch && (titled || mixed)
 }

@@ -6,22 +6,18 @@ import (
 	"strings"
 
 	"sweeptui/runner/logs/fields"
+	"sweeptui/runner/logs/vocab"
 )
 
-// stepNames are in order of preference: the first are the least changed by a parameter.
-var stepNames = []string{"epoch", "training iter", "total timesteps", "num timesteps", "timesteps", "env step", "global step", "frames", "step", "steps", "iter", "iterations", "round", "update", "updates", "episode"}
-
-// stepRank returns the place in stepNames of the words that a kind's name ends in, or -1.
+// stepRank is vocab.StepRank for a kind.
 func stepRank(k *kind) int {
-	name := " " + strings.Join(k.words, " ")
-	if k.counter != 0 && strings.HasSuffix(k.name, ")") {
-		name = " " + k.counter.String()
-	}
-	isSetting := func(word string) bool { return slices.Contains([]string{"per", "max", "every", "warmup"}, word) }
-	if fields.Find(k.name+" "+k.label, fields.Aside) != "" || slices.ContainsFunc(k.words, isSetting) {
+	switch {
+	case vocab.Find(k.name+" "+k.label, vocab.Aside) != "":
 		return -1
+	case k.counter != 0 && strings.HasSuffix(k.name, ")"):
+		return vocab.StepRank([]string{k.counter.String()})
 	}
-	return slices.IndexFunc(stepNames, func(step string) bool { return strings.HasSuffix(name, " "+step) })
+	return vocab.StepRank(k.words)
 }
 
 // stepName returns the shortest name under which a counter is found in all its
@@ -34,7 +30,7 @@ func stepName(k *kind) string {
 	if k.counter == 0 || strings.Contains(name, "_") {
 		return name
 	}
-	return fields.Find(name, fields.Counter)
+	return vocab.Find(name, vocab.Counter)
 }
 
 // census counts, for each kind, how well each counter tells its values apart.
@@ -135,7 +131,7 @@ func (c *census) tallyOf(k *kind) *tally {
 func (c *census) stepOf(k *kind) string {
 	t, best := c.kinds[k.id], -1
 	// A bar's frames, and the batches of an evaluation, are not each a value.
-	interim := k.drawn || k.counters&fields.Batch != 0 && k.heldOut()
+	interim := k.drawn || k.counters&vocab.Batch != 0 && k.heldOut()
 	worse := func(i, j int) bool {
 		a, b := t.steps[i], t.steps[j]
 		byRises := cmp.Compare(a.rises, b.rises)

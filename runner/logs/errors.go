@@ -39,6 +39,14 @@ type notices struct {
 	fresh []string
 }
 
+// about is add for a sentence that begins with a name.
+func (n *notices) about(name, predicate string) {
+	if !n.said[predicate] {
+		n.add("%q "+predicate, name)
+		n.said[predicate] = true
+	}
+}
+
 // add says something unless its format has been used. What it says must be the
 // same for every trial, since a sweep too says each thing once.
 func (n *notices) add(format string, names ...any) {

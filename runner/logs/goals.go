@@ -4,6 +4,8 @@ import "sweeptui/runner/logs/fields"
 
 // goals follows whether a trial has reached one of its goals.
 type goals struct {
+	all    []Goal
+	metric string
 	// leads says for each goal whose field was seen whether that came before
 	// the first value. Then it heads its evaluation, which is yet to come.
 	leads   map[string]bool
@@ -12,25 +14,6 @@ type goals struct {
 	announced bool
 	// step is that of the last report.
 	step float64
-}
-
-// matchGoals returns how well a kind answers each goal other than the metric, or nil.
-func (s *series) matchGoals(k *kind) (matches []match) {
-	for i, goal := range s.query.Goals {
-		n := parseName(goal.Field)
-		m := n.match(k)
-		if counter, _ := fields.CounterOf(goal.Field); counter != 0 || goal.Field == s.query.Step {
-			m = n.matchCounter(k)
-		}
-		if m == noMatch || goal.Field == s.query.Name {
-			continue
-		}
-		if matches == nil {
-			matches = make([]match, len(s.query.Goals))
-		}
-		matches[i] = m
-	}
-	return matches
 }
 
 // checkGoals reports whether the record, by itself, is news of a goal.
@@ -52,7 +35,7 @@ func (s *series) checkGoals(r *fields.Record, kinds []*kind, measured bool) (new
 		if goal.reachedBy(value) && (g.reached == "" || s.query.Name == "" && value != goal.Value) {
 			// A value that is held back was printed before the goal was reached.
 			if !measured || r.Frame != nil {
-				s.releaseInterim()
+				s.summaries.release()
 			}
 			g.reached, g.announced, news = goal.Field, false, !g.leads[goal.Field] && r.Frame == nil
 		}
@@ -60,25 +43,25 @@ func (s *series) checkGoals(r *fields.Record, kinds []*kind, measured bool) (new
 	return news
 }
 
-// checkMetricGoals takes an evaluation, which alone can reach a goal of the metric.
-func (s *series) checkMetricGoals(value float64) {
-	for _, goal := range s.query.Goals {
-		if goal.Field == s.query.Name && s.goals.reached == "" && goal.reachedBy(value) {
-			s.goals.reached = goal.Field
+// report makes the report of an evaluation, which alone can reach a goal of the metric.
+func (g *goals) report(step, value float64) Report {
+	for _, goal := range g.all {
+		if goal.Field == g.metric && g.reached == "" && goal.reachedBy(value) {
+			g.reached = goal.Field
 		}
 	}
+	g.step, g.announced = step, g.reached != ""
+	return Report{Measured: true, Step: step, Value: value, Reached: g.reached}
 }
 
 // announceGoal tells of a goal that was reached, unless a report has.
 func (s *series) announceGoal() {
+	s.steps.releaseAll()
 	g := &s.goals
-	for _, in := range s.streams {
-		s.releaseWaiting(&in.clock)
-	}
 	if g.announced {
 		return
 	}
-	if s.query.Name == "" {
+	if g.metric == "" {
 		g.step++
 	}
 	g.announced = true

@@ -3,9 +3,11 @@ package logs
 import (
 	"cmp"
 	"hash/fnv"
+	"path/filepath"
 	"strings"
 
 	"sweeptui/runner/logs/fields"
+	"sweeptui/runner/logs/vocab"
 )
 
 // identity is a name in its context. Fields with the same one are one series.
@@ -13,7 +15,7 @@ type identity struct {
 	name, label string
 	// counters are those on the field's line, which tell "epoch 1 loss" from
 	// "epoch 1 batch 5 loss".
-	counters fields.Counters
+	counters vocab.Counters
 	// drawn is on a progress bar, and tabular in a table for people.
 	drawn, tabular bool
 	file           *origin // nil for the trial's output
@@ -43,7 +45,7 @@ type kind struct {
 	context string
 	// split is the part of the data that it was measured on, if that is said.
 	split   string
-	counter fields.Counters
+	counter vocab.Counters
 	// loose means that the last word of the name may stand for all of it.
 	loose bool
 	// hash is the name's, and bit stands for it in a set of names.
@@ -57,16 +59,39 @@ type kind struct {
 	number int
 }
 
-func (k *kind) heldOut() bool { return k.split != "" && k.split != fields.Train }
+func (k *kind) heldOut() bool { return k.split != "" && k.split != vocab.Train }
 
 // saysHeldOut is heldOut, unless only the name of its file says so.
 func (k *kind) saysHeldOut() bool {
-	return k.heldOut() && (k.file == nil || fields.SplitOf(k.label+" "+k.name) != "")
+	return k.heldOut() && (k.file == nil || vocab.SplitOf(k.label+" "+k.name) != "")
 }
 
 // sameSplit takes a series that names no split for one of training.
 func (k *kind) sameSplit(other *kind) bool {
 	return k.split == other.split || !k.heldOut() && !other.heldOut()
+}
+
+func (k *kind) fromEvents() bool { return k.file != nil && k.file.events }
+
+func (k *kind) beside(other *kind) bool {
+	return k.file != nil && other.file != nil && k.file != other.file && filepath.Dir(k.file.path) == filepath.Dir(other.file.path)
+}
+
+// continues reports whether two kinds are one series in TensorBoard's files,
+// which starts a new one for each writer.
+func (k *kind) continues(other *kind) bool {
+	return k.name == other.name && k.fromEvents() && other.fromEvents() && k.beside(other)
+}
+
+// copies reports whether two kinds are one series that is stored in two formats.
+func (k *kind) copies(other *kind) bool {
+	return k.beside(other) && !k.continues(other) && k.split == other.split && filepath.Ext(k.file.path) != filepath.Ext(other.file.path)
+}
+
+// supersedes reports whether the other kind is only an interim form of this one.
+func (k *kind) supersedes(other *kind) bool {
+	batches := other.counters&vocab.Batch != 0 && k.counters&vocab.Batch == 0 && other.heldOut()
+	return !k.drawn && other.drawn && k.sameSplit(other) || batches && k.split == other.split || (k.copies(other) || k.continues(other)) && k.first <= other.first
 }
 
 // catalog gives each field its kind, and keeps the last value of each name.
@@ -121,18 +146,18 @@ func (c *catalog) kindOf(id identity, f *fields.Field, heading string) *kind {
 		return k
 	}
 	id.name, id.label = strings.Clone(id.name), strings.Clone(id.label)
-	k := &kind{identity: id, id: -1, loose: f.Loose, split: cmp.Or(fields.SplitOf(id.name), fields.SplitOf(id.label))}
-	if fields.Find(id.label, fields.Aside) == "" {
-		k.counter, _ = fields.CounterOf(id.name)
+	k := &kind{identity: id, id: -1, loose: f.Loose, split: cmp.Or(vocab.SplitOf(id.name), vocab.SplitOf(id.label))}
+	if vocab.Find(id.label, vocab.Aside) == "" {
+		k.counter, _ = vocab.CounterOf(id.name)
 	}
-	k.words = usualWords(id.name)
+	k.words = vocab.UsualWords(id.name)
 	k.context = id.label + " " + id.counters.String()
-	if k.split == "" && fields.SplitOf(heading) == fields.Train {
-		k.split = fields.Train
+	if k.split == "" && vocab.SplitOf(heading) == vocab.Train {
+		k.split = vocab.Train
 	}
 	k.number = c.numbers.slot(k, f.Section)
 	if id.file != nil {
-		k.context, k.split = id.file.label+" "+k.context, cmp.Or(k.split, fields.SplitOf(id.file.label))
+		k.context, k.split = id.file.label+" "+k.context, cmp.Or(k.split, vocab.SplitOf(id.file.label))
 	}
 	hash := fnv.New64a()
 	hash.Write([]byte(strings.ToLower(id.name)))

@@ -1,12 +1,11 @@
 package logs
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
-	"sweeptui/runner/logs/fields"
+	"sweeptui/runner/logs/vocab"
 )
 
 // match is how well a kind answers a name that a user wrote.
@@ -38,22 +37,14 @@ type name struct {
 
 func parseName(text string) name {
 	n := name{text: strings.TrimSpace(text)}
-	n.words, n.split = cutSplit(usualWords(text))
+	n.words, n.split = cutSplit(vocab.UsualWords(text))
 	return n
-}
-
-// usualWords returns the words of a text, each in its usual spelling.
-func usualWords(text string) (words []string) {
-	for word := range fields.Words(text) {
-		words = append(words, cmp.Or(fields.Lookup(word).Usual, strings.ToLower(word)))
-	}
-	return words
 }
 
 // cutSplit takes the last split out of words, since it may stand anywhere.
 func cutSplit(words []string) (rest []string, split string) {
 	for i, word := range slices.Backward(words) {
-		if fields.Lookup(word).Is(fields.Split) {
+		if vocab.Lookup(word).Is(vocab.Split) {
 			return slices.Delete(words, i, i+1), word
 		}
 	}
@@ -90,7 +81,7 @@ func (n name) match(k *kind) match {
 	if n.text != k.name && !slices.ContainsFunc(k.words, func(word string) bool { return word == n.split || slices.Contains(n.words, word) }) {
 		return noMatch
 	}
-	aside := fields.Lookup(fields.Find(k.label, fields.Aside)).Usual
+	aside := vocab.Lookup(vocab.Find(k.label, vocab.Aside)).Usual
 	switch {
 	case n.text == "" || aside != "" && !slices.Contains(n.words, aside):
 		return noMatch
@@ -104,14 +95,14 @@ func (n name) match(k *kind) match {
 		return respelled
 	}
 	// What follows a preposition or a bracket is context, as in "loss on val".
-	head, tail, _ := fields.CutPreposition(k.name)
+	head, tail, _ := vocab.CutPreposition(k.name)
 	if bracket := strings.IndexAny(head, "(["); bracket > 0 {
 		head, tail = strings.TrimRight(head[:bracket], " @"), k.name[bracket:]
 	} else if at := scoreSuffix.FindStringIndex(head); at != nil {
 		head, tail = head[:at[0]], k.name[at[0]:]
 	}
-	if tail != "" && fields.Find(tail, fields.Aside) == "" && n.fits(k, head, tail) {
-		if fields.SplitOf(tail) == "" {
+	if tail != "" && vocab.Find(tail, vocab.Aside) == "" && n.fits(k, head, tail) {
+		if vocab.SplitOf(tail) == "" {
 			return partial
 		}
 		if n.text == head {
@@ -130,11 +121,11 @@ func (n name) match(k *kind) match {
 // fits reports whether the name has the words of a core in a row, and otherwise
 // only words of the kind's context or of more.
 func (n name) fits(k *kind, core, more string) bool {
-	words, split := cutSplit(usualWords(core))
+	words, split := cutSplit(vocab.UsualWords(core))
 	if (split != "" || n.split != "") && n.split != k.split || len(words) == 0 && split == "" {
 		return false
 	}
-	context := usualWords(k.context + " " + more)
+	context := vocab.UsualWords(k.context + " " + more)
 	foreign := func(word string) bool { return !slices.Contains(context, word) }
 	for at := 0; at+len(words) <= len(n.words); at++ {
 		before, after := n.words[:at], n.words[at+len(words):]
@@ -149,14 +140,14 @@ func (n name) fits(k *kind, core, more string) bool {
 
 func isExtreme(word string) bool { return word == "std" || word == "min" || word == "max" }
 
-func isCounterWord(word string) bool { return fields.Lookup(word).Is(fields.Counter) }
+func isCounterWord(word string) bool { return vocab.Lookup(word).Is(vocab.Counter) }
 
 // mayDrop reports whether a name may be written without its start. "loss" is
 // never "val loss" or "mean loss", but "test loss" is "Test: Average loss".
 func (n name) mayDrop(k *kind, start, rest string) bool {
-	last := fields.Lookup(start[strings.LastIndexByte(strings.TrimRight(start, " "), ' ')+1 : len(start)-1])
+	last := vocab.Lookup(start[strings.LastIndexByte(strings.TrimRight(start, " "), ' ')+1 : len(start)-1])
 	switch separator := start[len(start)-1]; {
-	case fields.Find(start, fields.Aside) != "":
+	case vocab.Find(start, vocab.Aside) != "":
 		return false
 	case separator == '/' || separator == '.':
 		return true
@@ -164,10 +155,10 @@ func (n name) mayDrop(k *kind, start, rest string) bool {
 		return false
 	case n.narrowed, strings.EqualFold(start, "current "):
 		return true
-	case n.split != "" && (last.Usual == "avg" || last.Is(fields.Split|fields.Filler)):
-		return !slices.ContainsFunc(usualWords(start), isExtreme)
+	case n.split != "" && (last.Usual == "avg" || last.Is(vocab.Split|vocab.Filler)):
+		return !slices.ContainsFunc(vocab.UsualWords(start), isExtreme)
 	}
-	return k.loose && (strings.ContainsAny(rest, "_/") || !last.Is(fields.Split|fields.Statistic))
+	return k.loose && (strings.ContainsAny(rest, "_/") || !last.Is(vocab.Split|vocab.Statistic))
 }
 
 // matchCounter is match for a step or a goal, where words before it do no harm:
@@ -182,7 +173,7 @@ func (n name) matchCounter(k *kind) match {
 		return partial
 	case cut > 0 && strings.IndexByte(" /.", k.name[cut-1]) >= 0 && strings.EqualFold(k.name[cut:], n.text):
 		// A section such as time/ may hold any counter.
-		if strings.HasSuffix(k.name[:cut], "time/") && m == partial || fields.Find(k.name[:cut], fields.Setting|fields.Aside) == "" && fields.Find(k.label, fields.Aside) == "" {
+		if strings.HasSuffix(k.name[:cut], "time/") && m == partial || vocab.Find(k.name[:cut], vocab.Setting|vocab.Aside) == "" && vocab.Find(k.label, vocab.Aside) == "" {
 			return partial
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"sweeptui/runner/logs/fields"
+	"sweeptui/runner/logs/vocab"
 )
 
 // mostNumbers bounds how many names of one trial are remembered.
@@ -27,13 +27,13 @@ type number struct {
 // slot returns the index at which a kind's values are kept, or -1.
 func (n *numbers) slot(k *kind, section string) int {
 	key := numberName{name: k.name}
-	switch aside := fields.Find(k.label, fields.Aside); {
+	switch aside := vocab.Find(k.label, vocab.Aside); {
 	case k.counter != 0:
 	case aside != "":
 		key.name = strings.ToLower(aside) + " " + k.name
 	case section != "":
 		key.name = section + "/" + k.name
-	case fields.SplitOf(k.name) == "":
+	case vocab.SplitOf(k.name) == "":
 		key.split = k.split
 	}
 	if i, known := n.index[key]; known {

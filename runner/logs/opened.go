@@ -76,7 +76,7 @@ func (l *logs) prefer() bool {
 		o.closeFile()
 	}
 	for _, s := range l.series {
-		s.quality, s.rivals, s.interim = noMatch, rivals{}, interim{}
+		s.forgetOutput()
 	}
 	l.outputs, l.files, l.preferred = nil, l.preferred, nil
 	return true

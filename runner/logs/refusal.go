@@ -7,29 +7,12 @@ import (
 	"strings"
 
 	"sweeptui/runner/logs/fields"
+	"sweeptui/runner/logs/vocab"
 	"sweeptui/text"
 )
 
-// twins returns the values of a record that all answer the name as well.
-func (s *series) twins(r *fields.Record, kinds []*kind, quality match, v sighting) (twins []sighting) {
-	for i, k := range kinds {
-		if s.roleOf(k).metric == quality && s.onWantedLine(&r.Fields[i], r) {
-			v.kind, v.value, v.line = k, r.Fields[i].Value, r.Fields[i].Line
-			twins = append(twins, v)
-		}
-	}
-	return twins
-}
-
-// heldByAnother reports whether the name is held by another kind of line than
-// one with twins, which is then a rival like any other.
-func (s *series) heldByAnother(r *fields.Record, kinds []*kind, quality match, v sighting) bool {
-	isHolder := func(twin sighting) bool { return alike(twin, s.rivals.latest) }
-	return s.rivals.count > 0 && !slices.ContainsFunc(s.twins(r, kinds, quality, v), isHolder)
-}
-
 // refuse ends the series, since these values of its name are of different things.
-func (s *series) refuse(rivals ...sighting) {
+func (s *series) refuse(rivals ...printed) {
 	s.refused, s.err = rivals, &AmbiguousError{}
 }
 
@@ -43,12 +26,12 @@ func (s *series) failure() error {
 }
 
 // listRivals names each series that the name could mean, with what would pick it.
-func (s *series) listRivals(all []sighting) error {
-	seen := slices.DeleteFunc(slices.Clone(s.catalog.all), func(k *kind) bool { return !k.seen })
+func (m *matcher) listRivals(all []printed) error {
+	seen := slices.DeleteFunc(slices.Clone(m.catalog.all), func(k *kind) bool { return !k.seen })
 	for _, k := range seen {
-		listed := slices.ContainsFunc(all, func(v sighting) bool { return v.kind.identity == k.identity || v.kind.supersedes(k) })
-		if s.roleOf(k).metric == s.quality && !listed && s.query.Line == "" {
-			all = append(all, sighting{kind: k, value: k.firstValue})
+		listed := slices.ContainsFunc(all, func(v printed) bool { return v.kind.identity == k.identity || v.kind.supersedes(k) })
+		if m.roleOf(k).metric == m.quality && !listed && m.query.Line == "" {
+			all = append(all, printed{kind: k, value: k.firstValue})
 		}
 	}
 	const mostListed = 12
@@ -66,7 +49,7 @@ func (s *series) listRivals(all []sighting) error {
 	var choices []string
 	for _, v := range all {
 		choice := fmt.Sprintf("%q", distinctName(v.kind, kinds))
-		i := slices.IndexFunc(all, func(twin sighting) bool { return twin.kind.identity == v.kind.identity && twin != v })
+		i := slices.IndexFunc(all, func(twin printed) bool { return twin.kind.identity == v.kind.identity && twin != v })
 		if i >= 0 && all[i].line == v.line {
 			choice, remedy = "one on the same line", "set metric.pattern to pick one"
 		} else if i >= 0 {
@@ -74,12 +57,12 @@ func (s *series) listRivals(all []sighting) error {
 		}
 		choices = append(choices, fmt.Sprintf("%s (first %s)", choice, text.Number(v.value)))
 	}
-	return &AmbiguousError{fmt.Sprintf("%q could mean %s; %s", s.query.Name, strings.Join(choices, " or "), remedy)}
+	return &AmbiguousError{fmt.Sprintf("%q could mean %s; %s", m.query.Name, strings.Join(choices, " or "), remedy)}
 }
 
 // distinctWord returns a word of a line that the other line lacks.
 func distinctWord(line, other string) string {
-	for word := range fields.Words(line) {
+	for word := range vocab.Words(line) {
 		if _, isNumber := fields.Number(word); !isNumber && !strings.Contains(other, word) {
 			return word
 		}
@@ -92,9 +75,9 @@ func distinctName(k *kind, others []*kind) string {
 	if k.file.isExact() {
 		return k.name
 	}
-	split := cmp.Or(fields.Find(k.label, fields.Split), k.split)
+	split := cmp.Or(vocab.Find(k.label, vocab.Split), k.split)
 	var names []string
-	if !k.heldOut() || fields.SplitOf(k.name) != "" || fields.SplitOf(k.label) == "" {
+	if !k.heldOut() || vocab.SplitOf(k.name) != "" || vocab.SplitOf(k.label) == "" {
 		names = append(names, k.name)
 	}
 	for _, words := range slices.Concat([]string{split}, strings.Fields(k.context), []string{k.label}) {

@@ -5,12 +5,17 @@ import (
 	"slices"
 )
 
-// repeats drops the values of a series that are no new evaluation: one that is
+// repeats is the rule that only a new evaluation counts. It drops a value that is
 // printed again, one that later lines carry along, and a closing test.
 type repeats struct {
+	link
+	// last is the value that was last passed on, and count how many were.
+	last  printed
+	count int
+
 	// late are values that came without the step having gone on. They count if
 	// training goes on after them.
-	late []sighting
+	late []printed
 	// crowded means that steps have more than one value as a rule.
 	crowded bool
 
@@ -41,7 +46,7 @@ func (r *repeats) lack(names uint64) {
 
 // linesWithout counts the lines since the last value that were like this one's,
 // but for the metric.
-func (r *repeats) linesWithout(v sighting) (lines int) {
+func (r *repeats) linesWithout(v printed) (lines int) {
 	for _, l := range r.lacking {
 		if shared := bits.OnesCount64(l.names); l.names&v.names == l.names && shared >= 2 && 2*shared >= bits.OnesCount64(v.names) {
 			lines += l.lines
@@ -51,16 +56,14 @@ func (r *repeats) linesWithout(v sighting) (lines int) {
 	return lines
 }
 
-// sift reports a value if it is a new evaluation.
-func (s *series) sift(v sighting) {
-	r := &s.repeats
+func (r *repeats) take(v printed) {
 	without := r.linesWithout(v)
-	if s.count == 0 {
+	if r.count == 0 {
 		r.joined = without >= 2
-		s.report(v)
+		r.accept(v)
 		return
 	}
-	last := s.last
+	last := r.last
 	if len(r.late) > 0 {
 		last = r.late[len(r.late)-1]
 	}
@@ -69,32 +72,37 @@ func (s *series) sift(v sighting) {
 		return
 	}
 	if r.carries(v, last, without, unchanged) {
-		s.notices.add("lines carry %q along between evaluations, so it counts only when it changes", s.query.Name)
+		r.notices.add("lines carry %q along between evaluations, so it counts only when it changes", r.query.Name)
 		return
 	}
 	from, known := last.place()
 	to, _ := v.place()
 	stays := known && to == from
-	if known && s.count >= 2 && !r.crowded && (stays || to < from && len(r.late) == 0) && len(r.late) < mostHeld {
+	if known && r.count >= 2 && !r.crowded && (stays || to < from && len(r.late) == 0) && len(r.late) < mostHeld {
 		r.late = append(r.late, v)
 		return
 	}
 	r.crowded = r.crowded || stays && !(v.hasStep && v.step == 0) || len(r.late) == mostHeld
 	if stays && v.hasStep {
-		s.notices.add("%q has several values at one %q, and each counts; if they are of different things, set metric.line", s.query.Name, s.query.Step)
+		r.notices.add("%q has several values at one %q, and each counts; if they are of different things, set metric.line", r.query.Name, r.query.Step)
 	}
 	for _, held := range r.late {
-		s.report(held)
+		r.accept(held)
 	}
 	r.late = r.late[:0]
-	s.report(v)
+	r.accept(v)
+}
+
+func (r *repeats) accept(v printed) {
+	r.last, r.count = v, r.count+1
+	r.pass(v)
 }
 
 // carries reports whether a value is only the last one, carried along. Equal
 // values may well be two evaluations, so this takes some sign of carrying: the
 // metric joined lines that went on as before, or is held out but stands on the
 // lines of training within an epoch.
-func (r *repeats) carries(v, last sighting, without int, unchanged bool) bool {
+func (r *repeats) carries(v, last printed, without int, unchanged bool) bool {
 	if without > 0 || !unchanged && !r.carried {
 		r.joined, r.carried = false, false
 		return false
@@ -104,8 +112,8 @@ func (r *repeats) carries(v, last sighting, without int, unchanged bool) bool {
 	return r.carried && unchanged
 }
 
-func (s *series) closeRepeats() {
-	if len(s.repeats.late) > 0 {
-		s.notices.add("%q is printed once more after training, at no new step; that is left out of its curve", s.query.Name)
+func (r *repeats) close() {
+	if len(r.late) > 0 {
+		r.notice("is printed once more after training, at no new step; that is left out of its curve")
 	}
 }

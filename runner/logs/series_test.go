@@ -84,7 +84,7 @@ var seriesRules = []struct {
 	{"a second phase goes on from the first", lossByEpoch, "warmup: epoch 1 loss 4\nwarmup: epoch 2 loss 3\nmain: epoch 3 loss 2\nmain: epoch 4 loss 1\n", "1:4 2:3 3:2 4:1", "another kind"},
 
 	// Values.
-	{"values in brackets", loss, "loss: [1.5]\nloss [2.5]\nloss=(3.5,)\nloss: [[4.5]]\nloss: [1, 2]\nloss=[np.float32(5.5)]\n", "1:1.5 2:2.5 3:3.5 4:4.5 5:5.5", ""},
+	{"values in brackets", loss, "loss: [1.5]\nloss [2.5]\nloss=(3.5,)\nloss: [[4.5]]\nloss=[np.float32(5.5)]\n", "1:1.5 2:2.5 3:3.5 4:4.5 5:5.5", ""},
 	{"a spread is no value", loss, "loss: 1.5 ± 0.2\nloss: 2.5 (0.2)\nloss: 3.5+-0.2\n", "1:1.5 2:2.5 3:3.5", ""},
 	{"nor is it after the last batch", loss, "Epoch 1 [9/9] loss: 2.5 (0.2)\n", "1:2.5", ""},
 	{"a value in a sentence", by("val loss", "step"), epochs("Validation loss at step %[1]d: %[3]v\n"), heldOutCurve, ""},
@@ -96,6 +96,10 @@ var seriesRules = []struct {
 	{"a second number that is too large for a spread", loss, "loss: 2.5 (2.1)\n", "1:2.5", "brackets"},
 	{"a count within a name", by("test loss", ""), "Mean test loss of 8 batches: 0.5.\n", "1:0.5", ""},
 	{"a warning", loss, "/lib/a.py:21: UserWarning: set loss=9 for speed\nloss.py:8 loss=1\n", "1:1", ""},
+	{"a value before a warning", lossByEpoch, "epoch=1 loss=2 /a/b.py:5: FutureWarning: loss=9\nepoch=2 loss=1e-3t.py:5: UserWarning: x\n", "1:2 2:0.001", ""},
+	{"a value that is no single number", loss, "loss=2\nloss=[0.3, 0.4]\n", "1:2", `like "loss=[#, #]"`},
+	{"a value that cannot be read, from the start", loss, "loss: <Tensor shape 1>\n", "", "no single number"},
+	{"the name in a sentence or a setting", loss, "monitor='loss', patience=3\nloss: CrossEntropyLoss()\nloss=2\nloss did not improve from 2\n", "1:2", ""},
 	{"decimal commas", loss, "loss=0,93, lr=1\nloss=12,5\n", "1:0.93 2:12.5", ""},
 	{"a comma that could be either", loss, "loss=1,234\nloss=0,934\n", refused, ""},
 	{"values in the order of their splits", by("val loss", "epoch"), epochs("epoch %[1]d train/val loss: %[2]v/%[3]v\n"), heldOutCurve, ""},

@@ -86,6 +86,12 @@ func (s *source) Wants(r *fields.Record) bool {
 	return s.readsAll || len(s.series) > 1 || slices.ContainsFunc(s.series, func(one *series) bool { return one.wants(kinds) })
 }
 
+func (s *source) Scanned(line string, r *fields.Record) {
+	if len(s.series) == 1 {
+		s.series[0].checkUnread(line, r)
+	}
+}
+
 func (s *source) Waiting() bool {
 	return slices.ContainsFunc(s.series, func(one *series) bool { return len(one.streamOf(s).clock.waiting) > 0 })
 }

@@ -16,6 +16,7 @@ import (
 
 	"sweeptui/runner/draft"
 	"sweeptui/runner/logs"
+	"sweeptui/runner/logs/vocab"
 	"sweeptui/runner/spec/compose"
 	"sweeptui/text"
 )
@@ -115,7 +116,7 @@ type seriesJSON struct {
 }
 
 func seriesAsJSON(s logs.Series, from string) seriesJSON {
-	j := seriesJSON{Name: s.Name, Mode: string(logs.LikelyMode(s.Name)), Step: s.Step, From: from, History: [][2]*float64{}, Notices: s.Notices}
+	j := seriesJSON{Name: s.Name, Mode: string(vocab.LikelyMode(s.Name)), Step: s.Step, From: from, History: [][2]*float64{}, Notices: s.Notices}
 	if s.Err != nil {
 		j.Error = s.Err.Error()
 		return j
@@ -202,7 +203,7 @@ func seriesRow(s logs.Series, from string) string {
 	if s.Err != nil {
 		return fmt.Sprintf("%s\t\t\t\t\t%s", name, text.Clean(s.Err.Error()))
 	}
-	line := fmt.Sprintf("metric = { name = %s, mode = %q", compose.Text(s.Name), logs.LikelyMode(s.Name))
+	line := fmt.Sprintf("metric = { name = %s, mode = %q", compose.Text(s.Name), vocab.LikelyMode(s.Name))
 	if s.Step != "" {
 		line += ", step = " + compose.Text(s.Step)
 	}

@@ -3,6 +3,8 @@ package fields
 import (
 	"strconv"
 	"strings"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // maxDepth is how deep a dict may nest and still be read.
@@ -85,7 +87,7 @@ func (d *dictScanner) value(name string, depth int) bool {
 	n := scanValue(d.s[start:], false)
 	d.i += n.length
 	if n.length > 0 && (d.peek() == ',' || d.peek() == '}') {
-		counter, _ := CounterOf(name)
+		counter, _ := vocab.CounterOf(name)
 		r.Fields, r.Counters = append(r.Fields, Field{Name: name, Value: n.value, at: start}), r.Counters|counter
 		return true
 	}

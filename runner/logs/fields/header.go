@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // header is the names of a table's columns, and how its rows are cut.
@@ -108,7 +110,7 @@ func (h *header) read(l line, exactly bool, r *Record) bool {
 		// Under "value" or a split, it is the row that names the number.
 		if rowName != "" && strings.EqualFold(f.Name, "value") {
 			f.Name, f.Label = rowName, h.label
-		} else if rowName != "" && Lookup(f.Name).Is(Split) {
+		} else if rowName != "" && vocab.Lookup(f.Name).Is(vocab.Split) {
 			f.Name, f.Label = rowName, join(h.label, f.Name)
 		}
 	}
@@ -133,7 +135,7 @@ func (h *header) fit(cells []cell, exactly bool) []cell {
 		return nil // a line of pairs
 	}
 	// A name and its value are no row, even under a header.
-	if _, numbered := parseCell(cells[0].text); h.separator == '|' && len(cells) == 2 && !numbered && !Lookup(cells[0].text).Is(Split) {
+	if _, numbered := parseCell(cells[0].text); h.separator == '|' && len(cells) == 2 && !numbered && !vocab.Lookup(cells[0].text).Is(vocab.Split) {
 		return nil
 	}
 	return cells[:min(len(cells), len(h.columns))]

@@ -1,6 +1,10 @@
 package fields
 
-import "strings"
+import (
+	"strings"
+
+	"sweeptui/runner/logs/vocab"
+)
 
 // heading is a line that gives its context to the lines below it.
 type heading struct {
@@ -18,7 +22,7 @@ type outline struct {
 	nested []heading
 	run    heading
 	// counters are those of the lines in the run; a line with others ends it.
-	counters Counters
+	counters vocab.Counters
 	// anyCounters lets the first line of the run set them.
 	anyCounters bool
 	used        bool
@@ -72,14 +76,14 @@ func (o *outline) nest(key string, indent int) {
 }
 
 // remark takes a line with no fields but counters, given its words.
-func (o *outline) remark(l line, words string, counters Counters) {
+func (o *outline) remark(l line, words string, counters vocab.Counters) {
 	const mostWords, mostRemarks = 6, 3
 	body := strings.TrimSpace(l.body)
 	colon := strings.HasSuffix(body, ":") && len(body) < 200
 	h := heading{text: l.text, label: words, indent: l.indent()}
 	split := namedSplit(words)
 	// Training goes without saying, and is often announced just once.
-	if split == Train {
+	if split == vocab.Train {
 		h.label = ""
 	}
 	if colon && len(o.nested) < maxDepth {
@@ -88,11 +92,11 @@ func (o *outline) remark(l line, words string, counters Counters) {
 		o.last = heading{}
 	}
 	switch {
-	case colon && Find(words, Aside) != "",
-		split != "" && (colon || strings.Count(words, " ") < mostWords && Find(words, Closing) == ""):
+	case colon && vocab.Find(words, vocab.Aside) != "",
+		split != "" && (colon || strings.Count(words, " ") < mostWords && vocab.Find(words, vocab.Closing) == ""):
 		o.run, o.used, o.counters = h, false, 0
 		o.anyCounters = colon || onlySplit(words) && !strings.HasSuffix(strings.ToLower(words), "ing")
-	case o.used || counters != 0 || o.remarks > mostRemarks || Find(o.run.label, Aside) != "":
+	case o.used || counters != 0 || o.remarks > mostRemarks || vocab.Find(o.run.label, vocab.Aside) != "":
 		o.run = heading{}
 	}
 	if colon || o.run.text == l.text {
@@ -102,7 +106,7 @@ func (o *outline) remark(l line, words string, counters Counters) {
 
 // batch takes the line of a batch. If that is held out, the summary that follows is too.
 func (o *outline) batch(l line, label string) {
-	if split := Find(label, Split); split != "" && Lookup(split).Usual != Train {
+	if split := vocab.Find(label, vocab.Split); split != "" && vocab.Lookup(split).Usual != vocab.Train {
 		o.run, o.counters, o.anyCounters, o.used, o.remarks = heading{text: l.text, label: split}, 0, false, false, 0
 	}
 }
@@ -111,7 +115,7 @@ func (o *outline) batch(l line, label string) {
 // such as test_size.
 func namedSplit(words string) (split string) {
 	for word := range strings.SplitSeq(words, " ") {
-		if w := Lookup(word); w.Is(Split) {
+		if w := vocab.Lookup(word); w.Is(vocab.Split) {
 			split = w.Usual
 		}
 	}
@@ -145,9 +149,9 @@ func (o *outline) over(r *Record) heading {
 	}
 	// A line that names its own split needs no heading, and neither will the next.
 	last := r.Fields[len(r.Fields)-1]
-	if h.text == "" || SplitOf(last.Name) != "" || SplitOf(last.Label) != "" {
+	if h.text == "" || vocab.SplitOf(last.Name) != "" || vocab.SplitOf(last.Label) != "" {
 		o.run = heading{}
-		if Find(h.label, Aside) == "" {
+		if vocab.Find(h.label, vocab.Aside) == "" {
 			h = heading{}
 		}
 	}

@@ -1,6 +1,10 @@
 package fields
 
-import "strings"
+import (
+	"strings"
+
+	"sweeptui/runner/logs/vocab"
+)
 
 // context collects the words of a line that label its fields.
 type context struct {
@@ -29,7 +33,7 @@ func (c *context) note(words string, marked bool) {
 		if len(c.head) < longest {
 			c.head = join(c.head, words)
 		}
-	case marked || Find(words, Split) != "":
+	case marked || vocab.Find(words, vocab.Split) != "":
 		c.begin(words)
 	}
 }
@@ -37,7 +41,7 @@ func (c *context) note(words string, marked bool) {
 // begin starts a part of the line. Its split takes the place of the head's.
 func (c *context) begin(part string) {
 	c.part, c.section = part, ""
-	if split := Find(c.head, Split); split != "" && Find(part, Split) != "" {
+	if split := vocab.Find(c.head, vocab.Split); split != "" && vocab.Find(part, vocab.Split) != "" {
 		c.head = strings.TrimSpace(strings.Replace(c.head, split, "", 1))
 	}
 }
@@ -62,7 +66,7 @@ func labelWords(text string) (words string) {
 func (c *context) spread(name string) {
 	last := strings.LastIndexByte(name, ' ')
 	for word := range strings.SplitSeq(name[:max(last, 0)], " ") {
-		if Lookup(word).Is(Split) {
+		if vocab.Lookup(word).Is(vocab.Split) {
 			c.begin(word)
 		}
 	}
@@ -70,7 +74,7 @@ func (c *context) spread(name string) {
 
 // topicOf returns the "loss" of "loss train", or "".
 func topicOf(name string) string {
-	if last := strings.LastIndexByte(name, ' '); last > 0 && Lookup(name[last+1:]).Is(Split) && Find(name[:last], Split|Preposition) == "" {
+	if last := strings.LastIndexByte(name, ' '); last > 0 && vocab.Lookup(name[last+1:]).Is(vocab.Split) && vocab.Find(name[:last], vocab.Split|vocab.Preposition) == "" {
 		return name[:last]
 	}
 	return ""
@@ -81,16 +85,16 @@ func topicOf(name string) string {
 func labels(name, value string) bool {
 	const longest = 40
 	last := name[strings.LastIndexAny(name, " _./")+1:]
-	return len(value) <= longest && (Lookup(value).Is(Split) || Lookup(last).Is(Key))
+	return len(value) <= longest && (vocab.Lookup(value).Is(vocab.Split) || vocab.Lookup(last).Is(vocab.Key))
 }
 
 // onlySplit reports whether words name a split and say nothing else, as "on the
 // test set" does.
 func onlySplit(words string) bool {
-	for word := range Words(words) {
-		if !Lookup(word).Is(Split | Preposition | Filler | Counter) {
+	for word := range vocab.Words(words) {
+		if !vocab.Lookup(word).Is(vocab.Split | vocab.Preposition | vocab.Filler | vocab.Counter) {
 			return false
 		}
 	}
-	return Find(words, Split) != ""
+	return vocab.Find(words, vocab.Split) != ""
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // number is a number as it was read from the start of a text.
@@ -181,7 +183,7 @@ func scanWrapped(s string) number {
 	for i < len(s) && (isWordByte(s[i]) || s[i] == '.') {
 		i++
 	}
-	if i == 0 || i == len(s) || s[i] != '(' || Lookup(s[:i]).Is(Counter) {
+	if i == 0 || i == len(s) || s[i] != '(' || vocab.Lookup(s[:i]).Is(vocab.Counter) {
 		return number{}
 	}
 	inner := strings.TrimLeft(s[i+1:], "[ ")

@@ -1,6 +1,10 @@
 package fields
 
-import "strings"
+import (
+	"strings"
+
+	"sweeptui/runner/logs/vocab"
+)
 
 // bracket reads what follows a name in brackets: a counter's value as in
 // Epoch [3/10] and Epoch #3, more of the name as in "loss (val): 1", or a list
@@ -36,7 +40,7 @@ func (p *pairScanner) count() bool {
 	if p.i == len(p.line) || strings.IndexByte("[(#", p.line[p.i]) < 0 {
 		return false
 	}
-	if counter, _ := CounterOf(p.words()); counter == 0 {
+	if counter, _ := vocab.CounterOf(p.words()); counter == 0 {
 		return false
 	}
 	from := skipSpaces(p.line, p.i+1)
@@ -59,7 +63,7 @@ func (p *pairScanner) continuesName(open, shut int) bool {
 	if next == len(p.line) {
 		return false
 	}
-	if strings.HasPrefix(p.line[next:], "@[") || Lookup(p.words()).Is(Counter) && Lookup(inner).Is(Split) {
+	if strings.HasPrefix(p.line[next:], "@[") || vocab.Lookup(p.words()).Is(vocab.Counter) && vocab.Lookup(inner).Is(vocab.Split) {
 		return true
 	}
 	if p.line[next] == ':' || p.line[next] == '=' {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // parallel reads several values that follow as many names, as in "train/val
@@ -19,7 +21,7 @@ func (p *pairScanner) parallel() bool {
 	}
 	// In "val/correct: 90/100" the slashes are a section and a total.
 	fraction := func(x float64) bool { return x != math.Trunc(x) }
-	if !slices.ContainsFunc(values, fraction) && !Lookup(names[0]).Is(Counter) {
+	if !slices.ContainsFunc(values, fraction) && !vocab.Lookup(names[0]).Is(vocab.Counter) {
 		return false
 	}
 	p.start, p.i = -1, p.i+length
@@ -53,7 +55,7 @@ func parallelNames(text string) (names []string) {
 	start, end := listIn(text)
 	parts := strings.FieldsFunc(strings.Trim(text[start:end], "()"), func(r rune) bool { return r == '/' || r == ',' })
 	for _, part := range parts {
-		if (SplitOf(part) == "") != (SplitOf(parts[0]) == "") {
+		if (vocab.SplitOf(part) == "") != (vocab.SplitOf(parts[0]) == "") {
 			return nil
 		}
 		names = append(names, join(strings.TrimSpace(text[:start]), strings.TrimSpace(part))+text[end:])
@@ -68,7 +70,7 @@ func listIn(text string) (start, end int) {
 	if open := strings.LastIndexByte(text[:at], '('); open >= 0 {
 		return open, max(closingBracket(text, open), at)
 	}
-	if strings.Count(text[:at], " ") == strings.Count(text[strings.LastIndexAny(text, "/,"):], " ") && Find(text[:at], Split) != "" && Find(text[at:], Split) != "" {
+	if strings.Count(text[:at], " ") == strings.Count(text[strings.LastIndexAny(text, "/,"):], " ") && vocab.Find(text[:at], vocab.Split) != "" && vocab.Find(text[at:], vocab.Split) != "" {
 		return 0, len(text)
 	}
 	return strings.LastIndexByte(text[:at], ' ') + 1, wordEnd(text, at)

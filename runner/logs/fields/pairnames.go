@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // add takes the number at the cursor as the value of the words so far.
@@ -29,15 +31,15 @@ func (p *pairScanner) trimProse(f *Field, lastSpace int) {
 		f.Name = strings.TrimRight(f.Name[:lastSpace], " ")
 	}
 	first, rest, found := strings.Cut(f.Name, " ")
-	word := Lookup(first)
-	if found && (word.Is(Closing) && word.Usual != "final" || word.Is(Preposition) && len(p.record.Fields) > 0) {
+	word := vocab.Lookup(first)
+	if found && (word.Is(vocab.Closing) && word.Usual != "final" || word.Is(vocab.Preposition) && len(p.record.Fields) > 0) {
 		p.note(first, false)
 		f.Name = strings.TrimLeft(rest, " ")
 	}
 	f.Loose = f.Loose || strings.ContainsAny(f.Name[strings.LastIndexByte(f.Name, ' ')+1:], "_/")
 }
 
-func isVerb(word string) bool { return Lookup(word).Usual == "is" }
+func isVerb(word string) bool { return vocab.Lookup(word).Usual == "is" }
 
 func (p *pairScanner) value(n number, f Field) {
 	f.Value, f.Comma, f.at = n.value, n.comma, p.i
@@ -55,8 +57,8 @@ func (p *pairScanner) value(n number, f Field) {
 // keep adds a field to the record, and to the context what its name says of the
 // fields after it.
 func (p *pairScanner) keep(f Field) {
-	counter, rest := CounterOf(f.Name)
-	first, whole, word := len(p.record.Fields) == 0, f.Value == math.Trunc(f.Value), Lookup(f.Name)
+	counter, rest := vocab.CounterOf(f.Name)
+	first, whole, word := len(p.record.Fields) == 0, f.Value == math.Trunc(f.Value), vocab.Lookup(f.Name)
 	p.subject = ""
 	switch {
 	case counter != 0 && p.recalls(f):
@@ -64,16 +66,16 @@ func (p *pairScanner) keep(f Field) {
 		p.begin(f.Label)
 	case counter != 0:
 		p.keepCounter(f, counter, rest)
-	case first && whole && word.Is(Split): // "Train: 3 [ 0/90]" and "Test 3/20"
+	case first && whole && word.Is(vocab.Split): // "Train: 3 [ 0/90]" and "Test 3/20"
 		p.note(f.Name, true)
 		p.record.Done, p.record.Total = f.Value, f.Total
 		if f.Total > 0 {
-			p.record.Counters |= Batch
+			p.record.Counters |= vocab.Batch
 		}
-	case !p.measured && whole && f.Total == 0 && word.Is(Index):
+	case !p.measured && whole && f.Total == 0 && word.Is(vocab.Index):
 		p.head = join(p.head, f.Name+" "+strconv.Itoa(int(f.Value)))
 	default:
-		if word.Is(Split) && p.topic != "" {
+		if word.Is(vocab.Split) && p.topic != "" {
 			p.head, p.part = strings.TrimSpace(strings.TrimSuffix(p.head, p.topic)), ""
 			f.Name = p.topic + " " + f.Name
 		} else {
@@ -85,8 +87,8 @@ func (p *pairScanner) keep(f Field) {
 			f.Label = p.head
 		}
 		// A line that opens with the best value, or names its epoch, goes on to recall more of that time.
-		if strings.IndexByte(f.Name, ' ') >= 0 && (first || Find(f.Name, Counter) != "") {
-			p.note(Find(f.Name, Aside), true)
+		if strings.IndexByte(f.Name, ' ') >= 0 && (first || vocab.Find(f.Name, vocab.Counter) != "") {
+			p.note(vocab.Find(f.Name, vocab.Aside), true)
 		}
 		p.measured = true
 	}
@@ -97,24 +99,24 @@ func (p *pairScanner) keep(f Field) {
 // recalls reports whether a counter says when the best value was, as it does in
 // "best 0.9 at epoch 2" and "Best model: epoch 2".
 func (p *pairScanner) recalls(counter Field) bool {
-	if Lookup(Find(p.label(), Aside)).Usual == "best" {
+	if vocab.Lookup(vocab.Find(p.label(), vocab.Aside)).Usual == "best" {
 		return true
 	}
 	if len(p.record.Fields) == 0 {
 		return false
 	}
 	before := p.record.Fields[len(p.record.Fields)-1]
-	if Find(before.Name, Aside) == "" || counter.at <= before.at {
+	if vocab.Find(before.Name, vocab.Aside) == "" || counter.at <= before.at {
 		return false
 	}
 	between := p.line[before.at:counter.at]
-	return Find(between, Preposition) != "" || strings.ContainsAny(between, "(@") || counter.Titled && !strings.ContainsAny(between, ",|")
+	return vocab.Find(between, vocab.Preposition) != "" || strings.ContainsAny(between, "(@") || counter.Titled && !strings.ContainsAny(between, ",|")
 }
 
 // keepCounter takes note of a counter, and of the rest of its name.
-func (p *pairScanner) keepCounter(f Field, counter Counters, rest string) {
+func (p *pairScanner) keepCounter(f Field, counter vocab.Counters, rest string) {
 	r := p.record
-	if f.Total > 0 && (counter == Batch || counter != Epoch && r.Counters&Epoch != 0) {
+	if f.Total > 0 && (counter == vocab.Batch || counter != vocab.Epoch && r.Counters&vocab.Epoch != 0) {
 		r.Done, r.Total = f.Value, f.Total
 	}
 	r.Counters |= counter
@@ -124,7 +126,7 @@ func (p *pairScanner) keepCounter(f Field, counter Counters, rest string) {
 	if !p.measured {
 		p.note(rest, false)
 	}
-	if subject, _, found := CutPreposition(rest); found {
+	if subject, _, found := vocab.CutPreposition(rest); found {
 		p.subject = subject
 	}
 }
@@ -134,7 +136,7 @@ func (p *pairScanner) keepCounter(f Field, counter Counters, rest string) {
 func (p *pairScanner) labelEarlier(words string) {
 	for i := len(p.record.Fields) - 1; i >= 0; i-- {
 		f := &p.record.Fields[i]
-		if SplitOf(f.Label) != "" || SplitOf(f.Name) != "" {
+		if vocab.SplitOf(f.Label) != "" || vocab.SplitOf(f.Name) != "" {
 			return
 		}
 		f.Label = join(f.Label, words)

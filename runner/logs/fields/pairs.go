@@ -1,6 +1,10 @@
 package fields
 
-import "strings"
+import (
+	"strings"
+
+	"sweeptui/runner/logs/vocab"
+)
 
 // pairScanner finds the fields of one line: dicts, and numbers after a name and
 // "=", ":" or a space. A name is all the words back to the last punctuation or
@@ -116,7 +120,7 @@ func (p *pairScanner) word() {
 	}
 	// Epoch3, epoch_3 and Epoch3/10 are counters, unless they name a value.
 	name := strings.TrimRight(p.line[from:p.i], "0123456789/")
-	if bare := strings.TrimRight(name, "_-"); Lookup(bare).Is(Counter) && !strings.HasPrefix(p.line[p.i:], "=") {
+	if bare := strings.TrimRight(name, "_-"); vocab.Lookup(bare).Is(vocab.Counter) && !strings.HasPrefix(p.line[p.i:], "=") {
 		if n := scanNumber(p.line[from+len(name):], false); n.length > 0 {
 			p.end, p.i = from+len(bare), from+len(name)
 			p.add(n, Field{Titled: true})

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // number reads a number that has no separator before it. It is the value of the
@@ -44,7 +46,7 @@ func (p *pairScanner) withinName(rest string) bool {
 	words := p.words()
 	last := words[strings.LastIndexByte(words, ' ')+1:]
 	isWhole := skipDigits(p.line, p.i) == len(p.line)-len(rest)
-	return isWhole && Lookup(last).Is(Preposition) && last != words ||
+	return isWhole && vocab.Lookup(last).Is(vocab.Preposition) && last != words ||
 		slices.Contains([]string{"top", "the", "last", "over", "on"}, strings.ToLower(last))
 }
 
@@ -56,7 +58,7 @@ func (p *pairScanner) unit(n number) {
 	p.skipWord()
 	if slices.Contains([]string{"st", "nd", "rd", "th"}, p.line[from:p.i]) {
 		p.counterAfter(n)
-	} else if Lookup(p.line[from:p.i]).Usual == "epoch" {
+	} else if vocab.Lookup(p.line[from:p.i]).Usual == "epoch" {
 		p.keep(Field{Name: p.line[from:p.i], Value: n.value, Titled: true})
 	}
 }
@@ -67,7 +69,7 @@ var trailingCounter = regexp.MustCompile(`^ (?:training )?([A-Za-z]+?)(?:s|\(s\)
 // "after 300 steps". Without a value after it, it is likely a plan or a limit.
 func (p *pairScanner) counterAfter(n number) {
 	at := trailingCounter.FindStringSubmatch(p.line[p.i:])
-	if at == nil || !Lookup(at[1]).Is(Counter) {
+	if at == nil || !vocab.Lookup(at[1]).Is(vocab.Counter) {
 		return
 	}
 	p.start, p.i = -1, p.i+strings.Index(at[0], at[1])
@@ -87,7 +89,7 @@ func (p *pairScanner) unnamed(n number) {
 		p.keep(Field{Name: "epoch", Value: f.Value, Total: f.Total, Titled: true})
 	case f.Total > 0 && !p.measured:
 		p.record.Done, p.record.Total = f.Value, f.Total
-		p.record.Counters |= Batch
+		p.record.Counters |= vocab.Batch
 	case f.Value != math.Trunc(f.Value):
 		p.nameAfter(f, before)
 	case before == "[" && strings.HasPrefix(rest, "]"), before == "" && strings.HasPrefix(rest, ":"):
@@ -183,7 +185,7 @@ func (p *pairScanner) text() {
 	p.record.Null = append(p.record.Null, name)
 	if value := p.line[from:p.i]; labels(name, value) {
 		p.note(value, true)
-	} else if Lookup(name).Is(Split) && strings.HasPrefix(p.line[p.i:], "(") { // val=Metrics(loss=1)
+	} else if vocab.Lookup(name).Is(vocab.Split) && strings.HasPrefix(p.line[p.i:], "(") { // val=Metrics(loss=1)
 		p.note(name, true)
 	}
 }
@@ -204,9 +206,9 @@ func (p *pairScanner) heading() {
 		return
 	}
 	p.endWords(true)
-	if Lookup(words).Is(Split) {
+	if vocab.Lookup(words).Is(vocab.Split) {
 		p.section = words
-	} else if Find(words, Split|Counter) == "" {
+	} else if vocab.Find(words, vocab.Split|vocab.Counter) == "" {
 		p.topic = words
 	}
 }

@@ -1,7 +1,9 @@
 // Package fields is the second stage of reading a log. It finds the numbers in
 // lines, tables and event files, each with its name and the words that label
-// it. Which of them form a series is up to package metric.
+// it. Which of them form a series is up to package logs.
 package fields
+
+import "sweeptui/runner/logs/vocab"
 
 // Field is a number with the name that it was printed under.
 type Field struct {
@@ -68,7 +70,7 @@ type Record struct {
 	// Heading is the line that the record stands under, if any.
 	Heading string
 	// Counters are those that the line shows.
-	Counters Counters
+	Counters vocab.Counters
 	// Done of Total says how far a pass over the data has come, if Total is not 0.
 	Done, Total float64
 	// Frame is set if the record is one drawing of a line that is drawn again
@@ -97,6 +99,9 @@ type Sink interface {
 	// Wants reports whether each record with these names matters, and not only
 	// the latest.
 	Wants(*Record) bool
+	// Scanned is shown each line of pairs or words that is read in full, with what
+	// was found in it.
+	Scanned(line string, r *Record)
 	// Waiting reports whether the next record matters, whatever its names.
 	Waiting() bool
 }

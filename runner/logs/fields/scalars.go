@@ -1,6 +1,10 @@
 package fields
 
-import "slices"
+import (
+	"slices"
+
+	"sweeptui/runner/logs/vocab"
+)
 
 // byStep is a Sink that joins the records of one step, where a logger writes
 // each scalar as a record by itself. The epoch may then follow the metric.
@@ -32,7 +36,7 @@ func (b *byStep) Record(r *Record) {
 
 func (b *byStep) flush() {
 	if len(b.step.Fields) > 0 {
-		b.step.Form, b.step.Counters = Scalars, Step
+		b.step.Form, b.step.Counters = Scalars, vocab.Step
 		b.Sink.Record(&b.step)
 		b.step.Fields = b.step.Fields[:0]
 	}

@@ -3,6 +3,8 @@ package fields
 import (
 	"slices"
 	"strings"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // tables reads rows under the headers that a stream has printed, be they CSV or
@@ -48,7 +50,7 @@ func (t *tables) interrupt(l line) {
 	}
 	t.upper, t.above = t.above, l
 	if strings.Contains(l.body, "  ") && !strings.ContainsAny(l.body, ":=") {
-		if names := splitGaps(l.body, 2); len(names) >= 3 && Lookup(strings.Trim(names[0].text, "| ")).Is(Counter) {
+		if names := splitGaps(l.body, 2); len(names) >= 3 && vocab.Lookup(strings.Trim(names[0].text, "| ")).Is(vocab.Counter) {
 			t.pending = l
 		}
 	}

@@ -2,6 +2,8 @@ package fields
 
 import (
 	"strings"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // template makes a line cheap that differs from an earlier one only in the
@@ -27,7 +29,7 @@ func (ts *templates) learn(l line, r *Record) {
 	t.texts = nil
 	for _, f := range r.Fields {
 		n := plainNumber(l.body[f.at:])
-		if f.at <= from || n.length == 0 || n.value != f.Value || Lookup(f.Name).Is(Split|Index) {
+		if f.at <= from || n.length == 0 || n.value != f.Value || vocab.Lookup(f.Name).Is(vocab.Split|vocab.Index) {
 			return
 		}
 		texts, from = append(texts, l.body[from:f.at]), f.at+n.length

@@ -199,6 +199,12 @@ func (t *Text) frame(l line, bar lines.Bar, isBar, nested bool, end lines.Ending
 // read takes a line that stays as it was printed, and reports whether it stood
 // by itself.
 func (t *Text) read(l line) (alone bool) {
+	if before, warns := lines.CutWarning(l.body); warns {
+		if strings.TrimSpace(before) == "" {
+			return true
+		}
+		l.body = before
+	}
 	r := &t.record
 	if t.tables.row(l, t.outline.overTable(), r) {
 		t.block.flush()
@@ -218,10 +224,6 @@ func (t *Text) read(l line) (alone bool) {
 	}
 	if t.nests(l) {
 		return false
-	}
-	// A warning's advice is full of names and numbers, none of them measured.
-	if strings.Contains(l.body, "Warning: ") && strings.Contains(l.body, ".py:") {
-		return true
 	}
 	t.readPairs(l)
 	return true
@@ -245,6 +247,7 @@ func (t *Text) nests(l line) bool {
 // readPairs takes a line of names and values, or of words alone.
 func (t *Text) readPairs(l line) {
 	r, p := &t.record, t.scan(l)
+	t.sink.Scanned(l.body, r)
 	if len(r.Fields) == 0 && continuesBlock(l.body) {
 		t.remark(l, p)
 		return

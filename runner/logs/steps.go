@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"sweeptui/runner/logs/fields"
+	"sweeptui/runner/logs/vocab"
 )
 
 // stamp says when a value was printed.
@@ -34,10 +35,19 @@ func (t stamp) samePlace(other stamp) bool {
 	return t.step == other.step
 }
 
+// steps is the rule that gives each value its step, and holds it until that is known.
+type steps struct {
+	link
+	clocks []*clock
+	// latest is the clock that last saw a step.
+	latest *clock
+}
+
 // clock follows the step in one stream, where it may be printed before the
 // metric or after it.
 type clock struct {
-	source *source
+	// inFile means that the stream is a log file, which has its own steps.
+	inFile bool
 	now    stamp
 	// total is what the step counts up to, if that is printed.
 	total float64
@@ -46,7 +56,7 @@ type clock struct {
 	// trails means that a value's step is the next one printed, not the last.
 	trails bool
 	// waiting are the values whose step has not come.
-	waiting []sighting
+	waiting []printed
 	// absent means that values have come and gone without any step.
 	absent bool
 }
@@ -62,10 +72,10 @@ func (c *clock) ignores(f *fields.Field, k *kind) bool {
 }
 
 // stampOf returns when a record was printed, as far as is known yet.
-func (s *series) stampOf(r *fields.Record, found finding, c *clock) stamp {
+func (s *steps) stampOf(r *fields.Record, found finding, c *clock) stamp {
 	now := c.now
 	// The step may be on stderr and the metric on stdout, but each file has its own.
-	if !now.hasStep && !now.hasEpoch && s.latest != nil && c.source.file == nil {
+	if !now.hasStep && !now.hasEpoch && s.latest != nil && !c.inFile {
 		now = s.latest.now
 	}
 	if found.epoch >= 0 {
@@ -83,8 +93,7 @@ func (s *series) stampOf(r *fields.Record, found finding, c *clock) stamp {
 	return now
 }
 
-// stamp passes a value on once its step is known.
-func (s *series) stamp(v sighting) {
+func (s *steps) take(v printed) {
 	c := &v.stream.clock
 	switch {
 	case s.query.Step == "":
@@ -98,11 +107,11 @@ func (s *series) stamp(v sighting) {
 		c.absent, c.trails = !v.hasStep, false
 		s.releaseWaiting(c)
 	}
-	s.contend(v)
+	s.pass(v)
 }
 
 // advance takes the step and the epoch of any record.
-func (s *series) advance(r *fields.Record, kinds []*kind, found finding, c *clock) {
+func (s *steps) advance(r *fields.Record, kinds []*kind, found finding, c *clock) {
 	if found.epoch >= 0 {
 		c.now.epoch, c.now.hasEpoch, s.latest = r.Fields[found.epoch].Value, true, c
 	}
@@ -133,14 +142,14 @@ func (s *series) advance(r *fields.Record, kinds []*kind, found finding, c *cloc
 // closes reports whether the first step closes the value before it, as "t=10" or
 // "epoch 1 done" would. Otherwise it opens what follows, as "Epoch 1/9" does.
 func closes(f *fields.Field, k *kind, r *fields.Record) bool {
-	if fields.Find(f.Line, fields.Closing) != "" || r.Form >= fields.Stored {
+	if vocab.Find(f.Line, vocab.Closing) != "" || r.Form >= fields.Stored {
 		return true
 	}
-	return !f.Titled && r.Total == 0 && r.Frame == nil && (k.counter == 0 || len(r.Fields) == 1 && (k.counter != fields.Epoch || r.Form == fields.Pairs))
+	return !f.Titled && r.Total == 0 && r.Frame == nil && (k.counter == 0 || len(r.Fields) == 1 && (k.counter != vocab.Epoch || r.Form == fields.Pairs))
 }
 
 // beforeTraining takes the values that wait for measured before the given step.
-func (s *series) beforeTraining(c *clock, step float64) {
+func (s *steps) beforeTraining(c *clock, step float64) {
 	if len(c.waiting) == 0 {
 		return
 	}
@@ -153,19 +162,27 @@ func (s *series) beforeTraining(c *clock, step float64) {
 	s.releaseWaiting(c)
 }
 
-func (s *series) releaseWaiting(c *clock) {
+func (s *steps) releaseWaiting(c *clock) {
 	for _, v := range c.waiting {
-		s.contend(v)
+		s.pass(v)
 	}
 	c.waiting = c.waiting[:0]
 }
 
-// closeClock passes on the values whose step never came, with the last there was.
-func (s *series) closeClock(c *clock) {
-	for i, v := range c.waiting {
-		if !v.hasStep && s.latest != nil && c.source.file == nil {
-			c.waiting[i].stamp = s.latest.now
+func (s *steps) releaseAll() {
+	for _, c := range s.clocks {
+		s.releaseWaiting(c)
+	}
+}
+
+// close passes on the values whose step never came, with the last there was.
+func (s *steps) close() {
+	for _, c := range s.clocks {
+		for i, v := range c.waiting {
+			if !v.hasStep && s.latest != nil && !c.inFile {
+				c.waiting[i].stamp = s.latest.now
+			}
 		}
 	}
-	s.releaseWaiting(c)
+	s.releaseAll()
 }

@@ -1,8 +1,10 @@
 package logs
 
-// doubts watches a series' reports for signs that they are not one curve of
-// evaluations. No sign is proof, so each gives a notice and drops nothing.
-type doubts struct {
+// irregular is the rule that reports should look like one curve of evaluations. No
+// sign to the contrary is proof, so each gives a notice and drops nothing.
+type irregular struct {
+	link
+	last printed
 	// progress beats when the epoch goes on, change when the value does, and rise
 	// when the value goes up.
 	progress, change, rise rhythm
@@ -41,11 +43,17 @@ func (t stamp) progress() (float64, bool) {
 	return t.counter, t.hasCounter
 }
 
-// doubt compares a report with the one before it.
-func (s *series) doubt(v, last sighting) {
-	d, name := &s.doubts, s.query.Name
-	if d.change.steady(!same(v.value, last.value), 2) > 1 && v.kind.counters != 0 {
-		s.notices.add("%q changes only every few lines, and each line counts; if the script carries it along between evaluations, have it printed once for each", name)
+func (r *irregular) take(v printed) {
+	if r.last.kind != nil {
+		r.compare(v, r.last)
+	}
+	r.last = v
+	r.pass(v)
+}
+
+func (r *irregular) compare(v, last printed) {
+	if r.change.steady(!same(v.value, last.value), 2) > 1 && v.kind.counters != 0 {
+		r.notice("changes only every few lines, and each line counts; if the script carries it along between evaluations, have it printed once for each")
 	}
 	if v.hasStep {
 		return
@@ -53,14 +61,14 @@ func (s *series) doubt(v, last sighting) {
 	from, known := last.progress()
 	to, stillKnown := v.progress()
 	if known && stillKnown && to < from {
-		s.notices.add("the count beside %q starts again, as when a script runs several folds, and all passes are taken for one curve; run one fold in each trial with search.across", name)
+		r.notices.add("the count beside %q starts again, as when a script runs several folds, and all passes are taken for one curve; run one fold in each trial with search.across", r.query.Name)
 	}
 	// Many values in an epoch are its batches, but two or three are more likely as many things.
-	if period := d.progress.steady(to != from, 2); period == 2 || period == 3 {
-		s.notices.add("%q has several values in each epoch or step, and each counts; if they are of different things, set metric.line", name)
+	if period := r.progress.steady(to != from, 2); period == 2 || period == 3 {
+		r.notice("has several values in each epoch or step, and each counts; if they are of different things, set metric.line")
 	}
 	const unlikelyByChance = 10
-	if d.rise.steady(v.value > last.value, unlikelyByChance) == 2 {
-		s.notices.add("%q goes up and down by turns, as two series under one name would; if it is two, have the script name them apart", name)
+	if r.rise.steady(v.value > last.value, unlikelyByChance) == 2 {
+		r.notice("goes up and down by turns, as two series under one name would; if it is two, have the script name them apart")
 	}
 }
