@@ -58,6 +58,8 @@ func (m *matcher) wants(kinds []*kind) bool {
 // finding is where a record holds what a query asks for: an index or -1.
 type finding struct {
 	metric, step, epoch, counter int
+	// inner is the first counter that is neither the epoch nor the step.
+	inner int
 	// worse means that a field would have been the metric, had no better match come.
 	worse bool
 	// twins means that another field answers the name as well as the metric does.
@@ -70,7 +72,7 @@ type finding struct {
 }
 
 func (m *matcher) find(r *fields.Record, kinds []*kind) finding {
-	found := finding{metric: -1, step: -1, epoch: -1, counter: -1}
+	found := finding{metric: -1, step: -1, epoch: -1, counter: -1, inner: -1}
 	stepQuality := noMatch
 	for i, k := range kinds {
 		f, role := &r.Fields[i], m.roleOf(k)
@@ -92,6 +94,9 @@ func (m *matcher) find(r *fields.Record, kinds []*kind) finding {
 		}
 		if k.counter != 0 && found.counter < 0 && finite {
 			found.counter = i
+		}
+		if k.counter&^vocab.Epoch != 0 && role.step == noMatch && found.inner < 0 {
+			found.inner = i
 		}
 		if k.counter == 0 && found.measure == nil {
 			found.measure = k

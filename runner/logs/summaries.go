@@ -25,6 +25,11 @@ type summaries struct {
 	barsCount bool
 
 	batches batches
+	// trained is the inner counter of the last line of training.
+	trained struct {
+		counters vocab.Counters
+		value    float64
+	}
 }
 
 // batches are those of an evaluation that prints a line for some of them.
@@ -42,7 +47,23 @@ func (s *summaries) passBy(r *fields.Record, found finding, v printed) {
 	if r.Frame != nil {
 		v.stream.bar.draw(frame{Frame: *r.Frame}, s.settle)
 	}
+	s.noteTraining(r, found)
 	s.releaseIfTrainingGoesOn(r, found, v.stamp)
+}
+
+func (s *summaries) noteTraining(r *fields.Record, found finding) {
+	if found.inner >= 0 && found.measure != nil && !found.measure.heldOut() {
+		s.trained.counters, s.trained.value = r.Counters&^vocab.Epoch, r.Fields[found.inner].Value
+	}
+}
+
+// countsOwnBatches reports whether a line of an evaluation has training's counter
+// but counts anew, as "valid step 0" does after "train step 900".
+func (s *summaries) countsOwnBatches(r *fields.Record, found finding) bool {
+	if r.Total > 0 || found.inner < 0 || r.Counters&^vocab.Epoch != s.trained.counters {
+		return false
+	}
+	return s.batches.lines > 0 || r.Fields[found.inner].Value < s.trained.value
 }
 
 // takeFrame takes a value from one drawing of a bar.
@@ -79,6 +100,8 @@ func (s *summaries) takeLine(r *fields.Record, found finding, v printed) {
 	switch {
 	case ofBatch && evaluating:
 		s.holdBatch(v, r.Done, r.Total, isMean)
+	case evaluating && s.countsOwnBatches(r, found):
+		s.holdBatch(v, r.Fields[found.inner].Value, 0, isMean)
 	case r.Overdrawn:
 		s.takeOverdrawn(v)
 	default:
@@ -108,6 +131,7 @@ func (s *summaries) settle(v printed) {
 	}
 }
 
+// holdBatch takes a total of 0 for one that is not known.
 func (s *summaries) holdBatch(v printed, done, total float64, isMean bool) {
 	b := &s.batches
 	if b.lines > 0 && (done <= b.done || b.last.kind.identity != v.kind.identity || !b.last.samePlace(v.stamp)) {
@@ -116,7 +140,7 @@ func (s *summaries) holdBatch(v printed, done, total float64, isMean bool) {
 	// Batches are counted from 0 or from 1.
 	b.last, b.done, b.whole = v, done, done >= total-1 && (isMean || b.lines == 0)
 	b.lines++
-	if b.whole && done >= total {
+	if b.whole && total > 0 && done >= total {
 		s.releaseBatches()
 	}
 }

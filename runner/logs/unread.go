@@ -18,8 +18,9 @@ func (s *series) checkNull(r *fields.Record) {
 }
 
 var (
-	// valueFollows matches what comes after a name that is being given a value.
-	valueFollows = regexp.MustCompile(`^["'\])]?(\s*([=:]+|[-=]>)\s*[^\s=:>]|\s+[-+(\[]?\d)`)
+	// These match what follows a name that is given any value, or one with a digit.
+	valueFollows = regexp.MustCompile(`^["'\])]?\s*([=:]+|[-=]>)\s*[^\s=:>]`)
+	digitsFollow = regexp.MustCompile(`^["'\])]?\s*([=:\s]|[-=]>)\s*([-+.]?|[\w.]*[(\[<][^)\]>]*)\d`)
 	anyNumber    = regexp.MustCompile(`\d[\d.]*`)
 )
 
@@ -34,15 +35,17 @@ func (s *series) checkUnread(line string, r *fields.Record) {
 	if name == "" || at < 0 || at > 0 && isNamePart(line[at-1]) || !strings.Contains(line, s.query.Line) {
 		return
 	}
-	holdsName := func(f fields.Field) bool { return strings.Contains(f.Name, name) || strings.Contains(f.Label, name) }
-	if slices.ContainsFunc(r.Fields, holdsName) || slices.Contains(r.Null, name) {
+	holdsName := func(f fields.Field) bool {
+		return strings.Contains(f.Name, name) || strings.Contains(f.Label, name) || strings.HasSuffix(name, f.Name)
+	}
+	if slices.ContainsFunc(r.Fields, holdsName) || s.count > 0 && slices.Contains(r.Null, name) {
 		return
 	}
 	// Before the first value, a text after the name is most likely a setting.
 	const shown = 60
 	rest := line[at+len(name):]
 	rest = rest[:min(len(rest), shown)]
-	if valueFollows.MatchString(rest) && (s.count > 0 || anyNumber.MatchString(rest)) {
+	if digitsFollow.MatchString(rest) || s.count > 0 && valueFollows.MatchString(rest) {
 		// Without its numbers, the example is the same for all trials.
 		example := name + anyNumber.ReplaceAllString(text.Clean(rest), "#")
 		s.notices.add("no single number for %q can be read from lines like %q, which are left out; have the script print one, or set metric.pattern", s.query.Name, example)

@@ -47,6 +47,20 @@ func (l *loader) readAcross() {
 	}
 }
 
+func (l *loader) readScales(n *node) {
+	for _, item := range n.items() {
+		if pair := numbers(item); item.must(len(pair) == 2, "a list of pairs, such as [[0, 100], [-5, 5]]") {
+			l.Search.Scoring.Scales = append(l.Search.Scoring.Scales, [2]float64(pair))
+		}
+	}
+}
+
+func (l *loader) checkScales() {
+	if s := l.Search.Scoring; len(s.Scales) > 0 && (s.Aggregate != sched.Normalized || len(s.Scales) != s.Tasks) {
+		l.at("search.scales").fail(`search.scales goes with aggregate = "normalized", and needs a pair for each of the %d tasks`, s.Tasks)
+	}
+}
+
 // checkListed reports whether a name in a key is that of a plain list of values.
 func (l *loader) checkListed(n *node, name string) bool {
 	switch p := l.param(name); {

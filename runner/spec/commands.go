@@ -80,22 +80,27 @@ func (s *Sweep) SweepWideEnv() []Variable {
 	})
 }
 
+// commandSources returns a script, or the items of a list.
+func commandSources(n *node) (sources []string) {
+	for _, item := range n.items() {
+		sources = append(sources, item.value().String())
+	}
+	return sources
+}
+
+func parseCommand(n *node, sources, names []string) (*command.Command, error) {
+	if n.Kind == space.KindText {
+		return command.ParseScript(strings.Trim(sources[0], " \n"), names)
+	}
+	return command.ParseArgs(sources, names)
+}
+
 func (l *loader) readCommand(n *node, names []string) *command.Command {
-	var c *command.Command
-	var err error
-	switch v := n.value(); {
-	case v.Kind() == space.KindText && strings.TrimSpace(v.String()) != "":
-		c, err = command.ParseScript(strings.TrimLeft(strings.TrimRight(v.String(), " \n"), " \n"), names)
-	case len(v.Items()) > 0:
-		var items []string
-		for _, item := range v.Items() {
-			items = append(items, item.String())
-		}
-		c, err = command.ParseArgs(items, names)
-	default:
-		n.mustBe("a shell command or a list of arguments")
+	isScript, isList := n.Kind == space.KindText && !n.says(""), n.Kind == space.KindList && len(n.Children) > 0
+	if !n.must(isScript || isList, "a shell command or a list of arguments") {
 		return nil
 	}
+	c, err := parseCommand(n, commandSources(n), names)
 	l.usePlaceholders(c.Names())
 	if err != nil {
 		n.failWith(err)
@@ -133,12 +138,17 @@ func (l *loader) readEnv() {
 		default:
 			l.Env = append(l.Env, Variable{n.Key, l.template(n, n.value().String())})
 		}
-		if n.Key == "PATH" || strings.HasPrefix(n.Key, "BASH") {
-			for _, c := range []*command.Command{l.Command, l.Setup, l.OnFinish} {
-				if c != nil {
-					c.KeepShell()
-				}
-			}
+	}
+}
+
+// keepShells is for an environment that changes how programs are found.
+func (l *loader) keepShells() {
+	if !slices.ContainsFunc(l.Env, func(v Variable) bool { return v.Name == "PATH" || strings.HasPrefix(v.Name, "BASH") }) {
+		return
+	}
+	for _, c := range []*command.Command{l.Command, l.Setup, l.OnFinish} {
+		if c != nil {
+			c.KeepShell()
 		}
 	}
 }

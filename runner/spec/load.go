@@ -86,11 +86,12 @@ func load(file string, source []byte, base string) (*loader, error) {
 	l.checkDevices()
 	l.checkSegments()
 	l.checkLength()
-	l.readSeeding()
 	l.warnOfLiteralPlaceholders()
 	l.warnOfEscapes()
 	l.warnOfLineEnds()
 	l.warnOfUnusedParams()
+	l.readSeeding()
+	l.keepShells()
 	return l, nil
 }
 

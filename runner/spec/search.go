@@ -16,6 +16,7 @@ func (l *loader) readSearch() {
 		s.Confirm = search.Adaptive
 	}
 	l.readAcross()
+	l.checkScales()
 	l.checkCompare()
 	s.Algorithm = cmp.Or(s.Algorithm, l.defaultAlgorithm())
 	learns := s.Algorithm != search.Grid && s.Algorithm != search.Random

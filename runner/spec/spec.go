@@ -63,7 +63,9 @@ type Sweep struct {
 	Warnings Mistakes
 
 	commandLine, constraintsLine int
-	builtinsUsed                 []string
+	// seedParams are the constants that are seeds.
+	seedParams   []string
+	builtinsUsed []string
 }
 
 // Adapter names the tool whose calls in a script are answered or listened to.

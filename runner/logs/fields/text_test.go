@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"sweeptui/runner/logs/lines"
-	"sweeptui/runner/logs/vocab"
 )
 
 // transcript spells each field as label|name=value, and ends each record with ";".
@@ -30,7 +29,7 @@ func TestFieldsHaveTheirContext(t *testing.T) {
 		"val_loss=1 acc=2":                                   "|val_loss=1 |acc=2;",
 		"[train] loss=1, time=3 seconds, [valid] loss=2":     "train|loss=1 train|time=3 valid|loss=2;",
 		"DEV : loss 1 - f-score 2":                           "DEV|loss=1 DEV|f-score=2;",
-		"Epoch(val) [2][12/12]  acc/top1: 3":                 "|vocab.Epoch(val)=2 val|acc/top1=3;",
+		"Epoch(val) [2][12/12]  acc/top1: 3":                 "|Epoch(val)=2 val|acc/top1=3;",
 		"Time: 114.7 s Mean Reward: 0.4. Std: 1.":            "|Time=114.7 |Mean Reward=0.4 |Std=1;",
 		"7: 0.9, 0.8 avg loss, 14.1 seconds":                 "|round=7 |avg loss=0.8;",
 		`{"split": "val", "m": {"acc": 1}, "sizes": [1, 2]}`: "val|m.acc=1;",

@@ -102,7 +102,7 @@ var pathLike = regexp.MustCompile(`'([^'=]*\.\w+)'|"([^"=]*\.\w+)"|([^\s'"=;&|<>
 // Fill returns the command for the given values.
 func (c *Command) Fill(v Values) (Line, error) {
 	for _, name := range c.Required() {
-		if _, ok := v.lookup(name); !ok && !slices.Contains(builtins, name) {
+		if _, ok := v.lookup(name); !ok && !slices.Contains(builtins, name) && !strings.HasPrefix(name, seedPrefix) {
 			return Line{}, fmt.Errorf("{%s} has no value here, where that parameter is inactive; write {arg:%[1]s}", name)
 		}
 	}

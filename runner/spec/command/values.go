@@ -87,6 +87,15 @@ var (
 	numericBuiltins = []string{"trial", "seed", Repeat, Port, Until}
 )
 
+const seedPrefix = "seed:"
+
+// SeedPlaceholder names a placeholder that stands for Values.SeedFrom(first). It
+// takes the place of a fixed seed, and is not for users to write.
+func SeedPlaceholder(first int64) string { return seedPrefix + strconv.FormatInt(first, 10) }
+
+// SeedFrom returns this run's seed, given that of a configuration's first.
+func (v Values) SeedFrom(first int64) int64 { return first + int64(max(v.Repeat, 1)) - 1 }
+
 // PassesAll reports whether a built-in placeholder passes every parameter.
 func PassesAll(name string) bool {
 	return name == "args" || name == "params_file" || name == "params_json" || strings.HasPrefix(name, "args:")
@@ -161,6 +170,10 @@ func (v Values) builtin(name string) []string {
 		return v.arguments(v.Args, v.Point)
 	case "params_json":
 		return []string{space.Table(v.Point.Nested(v.Paths)).JSON()}
+	}
+	if digits, ok := strings.CutPrefix(name, seedPrefix); ok {
+		first, _ := strconv.ParseInt(digits, 10, 64) // SeedPlaceholder wrote it
+		return []string{strconv.FormatInt(v.SeedFrom(first), 10)}
 	}
 	if style, ok := strings.CutPrefix(name, "args:"); ok {
 		return v.arguments(ArgStyle(style), v.Point)

@@ -15,38 +15,53 @@ import (
 type block struct {
 	indent int
 	table  *Node
+	// prefix is what a target must begin with, as "self." in a constructor.
+	prefix string
 }
 
-var mainGuard = regexp.MustCompile(`^if\(?__name__==["']__main__["']\)?:$`)
+// runsOnce matches the head of a block that is as good as none.
+var runsOnce = regexp.MustCompile(`^(if\(?__name__==["']__main__["']\)?|try):$`)
 
-// readPython finds the names that a program assigns at its top level, in a class
-// or under its guard for __main__.
+// readPython finds the names that a program assigns, unless that is under a
+// condition or in a loop. A class or a function is a table of its names.
 func readPython(source []byte) (*Node, error) {
 	statements, err := statementsOf(source)
 	if err != nil {
 		return nil, err
 	}
 	root, r := newTable(), pythonReader{}
-	blocks := []block{{-1, root}}
+	blocks := []block{{indent: -1, table: root}}
 	for _, s := range statements {
 		for s.indent <= blocks[len(blocks)-1].indent {
 			blocks = blocks[:len(blocks)-1]
 		}
-		switch table := blocks[len(blocks)-1].table; {
-		case table == nil:
+		switch outer := blocks[len(blocks)-1]; {
+		case outer.table == nil:
 		case s.tokens[len(s.tokens)-1].text != ":":
-			r.readAssignment(table, s.tokens)
-		case s.tokens[0].text == "class":
-			class := newTable()
-			r.assign(table, s.tokens[1].text, class)
-			blocks = append(blocks, block{s.indent, class})
-		case mainGuard.MatchString(s.tokens.String()):
-			blocks = append(blocks, block{s.indent, table})
+			r.readAssignment(outer, s.tokens)
+		case len(blocks) > mostDepth:
+			return nil, errTooLarge
 		default:
-			blocks = append(blocks, block{s.indent, nil})
+			inner := r.open(outer, s.tokens)
+			inner.indent = s.indent
+			blocks = append(blocks, inner)
 		}
 	}
 	return root, nil
+}
+
+// open returns the block that a statement heads.
+func (r pythonReader) open(outer block, head tokens) (inner block) {
+	switch keyword := head[0].text; {
+	case keyword == "with", runsOnce.MatchString(head.String()):
+		return outer
+	case keyword == "def" && head[1].text == "__init__":
+		return block{table: outer.table, prefix: "self."}
+	case keyword == "def", keyword == "class":
+		inner.table = newTable()
+		r.assign(outer.table, head[1].text, inner.table)
+	}
+	return inner
 }
 
 // pythonReader finds the node of each name that has been assigned.
@@ -57,7 +72,7 @@ type pythonName struct {
 	key   string
 }
 
-func (r pythonReader) readAssignment(table *Node, ts tokens) {
+func (r pythonReader) readAssignment(in block, ts tokens) {
 	left, right, _ := ts.cut("=")
 	left, _, _ = left.cut(":")
 	// In a = b = 1, one name cannot be set without the other.
@@ -69,8 +84,9 @@ func (r pythonReader) readAssignment(table *Node, ts tokens) {
 		values = right.items()
 	}
 	for i, target := range targets {
-		if key, ok := targetKey(target); ok && len(values) == len(targets) {
-			r.assign(table, key, r.readValue(values[i]))
+		key, isName := targetKey(target)
+		if key, ok := strings.CutPrefix(key, in.prefix); ok && isName && len(values) == len(targets) {
+			r.assign(in.table, key, r.readValue(values[i]))
 		}
 	}
 }
@@ -118,6 +134,14 @@ func (r pythonReader) readValue(ts tokens) *Node {
 	case isTuple:
 		n = r.readList(ts, true)
 	case isComprehension:
+	case bracket == "(" && (before.String() == "int" || before.String() == "float") && len(inside) > 0:
+		// The cast stays, and what it holds is set.
+		if cast := r.readValue(inside); cast.Kind == space.KindInt || cast.Kind == space.KindFloat {
+			if x, _ := cast.Scalar.Number(); before.String() == "int" {
+				cast.Kind, cast.Scalar = space.KindInt, space.Int(int64(x))
+			}
+			return cast
+		}
 	case len(before) == 0 && bracket == "(" && len(inside) > 0 && !holdsComma:
 		n = r.readValue(inside)
 	case len(before) == 0 && bracket == "{":

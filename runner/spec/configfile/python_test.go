@@ -24,6 +24,9 @@ class CFG(Base):
     width: int = 8
     def grow(self):
         width = 9
+    def __init__(self):
+        n = 1
+        self.steps = int(3e6)
     wd = 0.1
 
 def warm_up():
@@ -46,7 +49,7 @@ func TestAProgramListsItsSettings(t *testing.T) {
 		got = append(got, strings.Join(e.Path, ".")+"="+e.Text)
 	}
 	const want = "lr=0.001 min_lr= name=a#b steps=1000 a=-1 b=true betas= model= model.depth=2 model.head= model.head.size=4 " +
-		"cfg.drop=null CFG= CFG.width=8 CFG.wd=0.1 seed=0 opt= opt.eps=0.00000001"
+		"cfg.drop=null CFG= CFG.width=8 CFG.grow= CFG.grow.width=9 CFG.steps=3000000 CFG.wd=0.1 warm_up= warm_up.lr=7 seed=0 opt= opt.eps=0.00000001"
 	if strings.Join(got, " ") != want {
 		t.Errorf("got %q", got)
 	}
