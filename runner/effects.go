@@ -13,7 +13,7 @@ func (r *Runner) carryOut(effect engine.Effect, unrecorded error) {
 	case engine.CancelSetup:
 		r.cancelSetup()
 	case engine.RunClosing:
-		r.step(engine.ClosingEnded{})
+		r.runClosing()
 	case engine.Ask:
 		r.inBackground(func() engine.Input { return e.Answer() })
 	case engine.Reply:
@@ -21,6 +21,7 @@ func (r *Runner) carryOut(effect engine.Effect, unrecorded error) {
 	case engine.Finish:
 		r.last = &e.Finished
 	case engine.Prepare:
+		r.shares.granted = e.Launched.GPUs
 		r.prepare(e)
 	case engine.Launch:
 		r.launch(r.jobs[e.Lease], unrecorded)
@@ -31,22 +32,19 @@ func (r *Runner) carryOut(effect engine.Effect, unrecorded error) {
 	case engine.Freeze:
 		r.freeze(e.Trial)
 	case engine.Thaw:
-		r.thaw(e.Trial)
-	case engine.Lend:
-		r.shares.lend(e.Lease)
-	case engine.Reclaim:
-		r.reclaim(e)
+		r.thaw(e)
 	case engine.Look:
 		r.look(r.jobs[e.Lease])
 	case engine.Examine:
 		r.examine(r.jobs[e.Lease])
 	case engine.Drain:
+		r.heedScript(r.jobs[e.Lease])
 		r.jobs[e.Lease].follower.End(e.Clean)
 	case engine.Diagnose:
 		r.diagnose(r.jobs[e.Lease], e.Exit)
 	case engine.Release:
-		r.shares.release(e.Lease)
 		r.releaseFiles(r.jobs[e.Lease])
+		r.shares.ports.Release(e.Lease)
 		delete(r.jobs, e.Lease)
 	}
 }

@@ -21,9 +21,9 @@ func (r *Runner) freeze(trial int) {
 	r.backend.(freezer).Suspend(trial)
 }
 
-func (r *Runner) thaw(trial int) {
-	r.backend.(freezer).Continue(trial)
-	r.endFreeze(trial)
+func (r *Runner) thaw(e engine.Thaw) {
+	r.backend.(freezer).ContinueOn(e.Trial, e.Cores)
+	r.endFreeze(e.Trial)
 }
 
 func (r *Runner) takeUpdate(update backend.Update) {

@@ -56,7 +56,7 @@ func (j *job) newFollower(since time.Time) {
 	if query.Step == sched.Seconds {
 		query.Step = ""
 	}
-	j.follower = logs.NewFollower(query, adapter.Source(sweep, j.values.TrialDir, source))
+	j.follower = logs.NewFollower(j.adaptReading(query, source))
 }
 
 func (r *Runner) follow(j *job) {
@@ -108,7 +108,7 @@ func (r *Runner) diagnose(j *job, exit keeper.Exit) {
 	sweep, printed := j.plan.Sweep, r.sweep.Trial(j.ref.Trial).Numbers.Names()
 	r.inBackground(func() engine.Input {
 		if exit.Code != 0 {
-			return engine.Diagnosed{Ref: j.ref, Outcome: diagnose.Failure(exit, j.logs, j.work.Size.GPU)}
+			return engine.Diagnosed{Ref: j.ref, Outcome: diagnose.Failure(exit, j.logs, j.work.Size.GPU), OnGPU: !exit.OutOfMemory}
 		}
 		outcome := diagnose.NoMetric(sweep.Metric.Name, printed, j.metricSource())
 		outcome.Detail += adapter.Hint(sweep, j.values.TrialDir)

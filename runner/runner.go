@@ -118,7 +118,6 @@ func (r *Runner) Run(signals <-chan os.Signal) event.Finished {
 	defer r.control.Close()
 	r.signals = signals
 	r.endSurvivors()
-	r.openShares()
 	r.takeOver()
 	go r.watchFiles()
 	ticker := time.NewTicker(tickEvery)
@@ -148,7 +147,7 @@ func (r *Runner) Run(signals <-chan os.Signal) event.Finished {
 }
 
 func (r *Runner) takeOver() {
-	var in engine.TakeOver
+	in := engine.TakeOver{Allocator: r.openShares()}
 	for id, t := range r.sweep.Active {
 		if r.adopt(t) {
 			in.Found = append(in.Found, id)

@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"context"
-
 	"sweeptui/resources"
 	"sweeptui/resources/ledger"
 	"sweeptui/runner/engine"
@@ -12,53 +10,23 @@ import (
 type shares struct {
 	ports *ledger.Ports
 	// ledger is nil if the trials run elsewhere.
-	ledger *ledger.Ledger
+	ledger  *ledger.Ledger
+	granted []resources.Share
 }
 
-func (r *Runner) openShares() {
+// openShares returns the engine's allocator.
+func (r *Runner) openShares() engine.Allocator {
 	r.shares = &shares{ports: ledger.OpenPorts()}
 	site := r.plan.Report.Site
 	if !site.Divided() {
-		return
+		return nil
 	}
 	var err error
 	r.shares.ledger, err = ledger.Open(ledger.Sweep{Name: r.sweep.Name, Folder: string(r.folder)}, site.Host)
 	if err != nil {
 		r.notice(err.Error())
 	}
-}
-
-// claim puts an attempt in line. The function that it returns waits for its
-// turn, and gives its GPUs. That fails only if the attempt is released meanwhile.
-func (r *Runner) claim(ref engine.Ref, demand resources.Demand) func() ([]resources.Share, error) {
-	if r.shares.ledger == nil {
-		return func() ([]resources.Share, error) { return nil, nil }
-	}
-	claim := r.shares.ledger.Claim(ref.Lease, demand)
-	return func() ([]resources.Share, error) {
-		return claim.Wait(context.Background(), func(reason string) { r.send(engine.Delayed{Ref: ref, Reason: reason}) })
-	}
-}
-
-func (r *Runner) reclaim(e engine.Reclaim) {
-	wait := r.claim(e.Ref, e.Demand)
-	r.inBackground(func() engine.Input {
-		_, _ = wait() // the engine ignores the answer for an attempt that is over
-		return engine.Reclaimed{Ref: e.Ref}
-	})
-}
-
-func (s *shares) lend(lease int) {
-	if s.ledger != nil {
-		s.ledger.Freeze(lease)
-	}
-}
-
-func (s *shares) release(lease int) {
-	s.ports.Release(lease)
-	if s.ledger != nil {
-		s.ledger.Release(lease)
-	}
+	return r.shares.ledger
 }
 
 func (s *shares) close() {
@@ -66,4 +34,10 @@ func (s *shares) close() {
 	if s.ledger != nil {
 		s.ledger.Close()
 	}
+}
+
+// claim goes once prepare takes the GPUs as the engine gives them.
+func (r *Runner) claim(engine.Ref, resources.Demand) func() ([]resources.Share, error) {
+	granted := r.shares.granted
+	return func() ([]resources.Share, error) { return granted, nil }
 }

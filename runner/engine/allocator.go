@@ -1,102 +1,135 @@
 package engine
 
 import (
-	"slices"
+	"math"
 	"time"
 
 	"sweeptui/resources"
-	"sweeptui/runner/backend"
+	"sweeptui/resources/auto"
+	"sweeptui/runner/spec"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
 )
 
-// allocator leases a site's resources to attempts. A lease has two parts, so
-// that a frozen attempt can give back its CPUs and keep its memory and GPUs.
-type allocator struct {
-	// pool is nil for a site that queues jobs itself, and so always has room.
-	pool   *resources.Pool
-	issued int
-	// stuck holds the leases of ended attempts whose processes would not die.
-	stuck map[stuckAttempt]stuckLease
+// Allocator owns a site's CPUs, memory and devices. It is a resources.Allocator,
+// or the ledger, which is one that shares the machine with other sweeps.
+type Allocator interface {
+	// Fits returns nil if this sweep's own leases leave room for a demand, and
+	// FitsBeside says whether those below the given one do.
+	Fits(resources.Demand) *resources.Wait
+	FitsBeside(d resources.Demand, below int) bool
+	// Take gives a lease its demand, in place of what it has had, or says why not.
+	Take(lease int, d resources.Demand) (resources.Grant, *resources.Wait)
+	Release(lease int)
+	// Wanted reports whether another sweep waits for memory or a GPU that this one holds.
+	Wanted() bool
 }
 
-type stuckAttempt struct{ trial, number int }
+// unlimited stands in for the allocator on a site that queues jobs itself.
+type unlimited struct{}
 
-type stuckLease struct {
+func (unlimited) Fits(resources.Demand) *resources.Wait { return nil }
+func (unlimited) FitsBeside(resources.Demand, int) bool { return true }
+func (unlimited) Release(int)                           {}
+func (unlimited) Wanted() bool                          { return false }
+func (unlimited) Take(int, resources.Demand) (resources.Grant, *resources.Wait) {
+	return resources.Grant{}, nil
+}
+
+// firstLease is below all leases of a trial, and above those of earlier trials.
+func firstLease(trial int) int { return trial << 32 }
+
+// nextLease is the lease of a trial's next attempt.
+func (e *Engine) nextLease(t *state.Trial) int { return firstLease(t.ID) + e.leases + 1 }
+
+// fits reports whether this sweep's own trials leave room for a declared demand.
+func (e *Engine) fits(declared resources.Demand) bool {
+	return e.allocator.Fits(e.size(declared)) == nil
+}
+
+// need returns what a queued trial lacks. A frozen one has all but its CPUs.
+func (e *Engine) need(next queued) resources.Demand {
+	if a := e.attempts[next.ID]; a != nil {
+		return a.demand.OnlyCPUs()
+	}
+	demand := e.size(next.demand)
+	if next.Alone == resources.GPU {
+		return demand.WithWholeGPUs()
+	}
+	return demand
+}
+
+// size fills in what the sweep file leaves to measurement, and asks for cores.
+func (e *Engine) size(declared resources.Demand) resources.Demand {
+	file, cpus := &e.plan.Sweep.Resources, declared.Total().CPU
+	declared.Pin = file.DeclaresCPUs && cpus%resources.One == 0
+	demand := declared
+	if e.sizer != nil {
+		demand = e.sizer.Size(declared, e.mostTogether())
+	}
+	demand.Pin = demand.Pin && !file.NoPin
+	return demand
+}
+
+// mostTogether returns how many trials could still run at once, given the room.
+func (e *Engine) mostTogether() int {
+	trials := len(e.queue) + e.countRunning()
+	if !e.planner.exhausted() {
+		trials += e.planner.left()
+	}
+	most := e.sweep.Run.Throttle.MaxConcurrent
+	if most == 0 {
+		most = math.MaxInt
+	}
+	return max(min(trials, most), 1)
+}
+
+// resize has a running attempt keep only what it was measured to need.
+func (e *Engine) resize(a *attempt, demand resources.Demand) {
+	grant, wait := e.allocator.Take(a.lease, demand)
+	if wait == nil {
+		a.demand = demand
+		e.record(&event.Resized{Of: of(a.Trial), Reserved: demand.Total(), GPUs: grant.GPUs})
+	}
+}
+
+// lackedAlone returns what an attempt ran out of that it would have more of by
+// itself, or "". One that has passed its own declared memory has a verdict by then.
+func (e *Engine) lackedAlone(a *attempt, failure Diagnosed) resources.Resource {
+	switch {
+	case failure.Outcome.Reason != event.ReasonOutOfMemory || !e.plan.Report.Site.Divided():
+		return ""
+	case failure.OnGPU && a.Alone != resources.GPU && !a.hadWholeGPUs():
+		return resources.GPU
+	case !failure.OnGPU && a.Alone != resources.Memory && a.hadCompany:
+		return resources.Memory
+	}
+	return ""
+}
+
+func (a *attempt) hadWholeGPUs() bool {
+	for _, share := range a.Attempt.GPUs {
+		if share.Amount < resources.One {
+			return false
+		}
+	}
+	return len(a.Attempt.GPUs) > 0
+}
+
+// stuckTree is what an ended attempt has left: processes that would not die.
+type stuckTree struct {
 	lease int
 	since time.Duration
 }
 
-func newAllocator(site backend.Site) *allocator {
-	a := &allocator{stuck: map[stuckAttempt]stuckLease{}}
-	if site.Divided() {
-		a.pool = resources.NewPool(site.Largest(), site.Devices)
+type attemptID struct{ trial, number int }
+
+func autoOptions(file *spec.Sweep) auto.Options {
+	return auto.Options{CPU: file.Resources.AutoCPU, GPU: file.Resources.AutoGPU}
+}
+
+func (e *Engine) announceSizing() {
+	if line, changed := e.sizer.News(); changed {
+		e.notice("%s", line)
 	}
-	return a
-}
-
-// firstLease is below all leases of a trial, and above those of earlier trials.
-// A lease is even, and the odd number after it holds its CPUs.
-func firstLease(trial int) int { return trial << 32 }
-
-func (a *allocator) newLease(trial int) int {
-	a.issued++
-	return firstLease(trial) + 2*a.issued
-}
-
-func (a *allocator) hasRoom(d resources.Demand) bool { return a.pool == nil || a.pool.HasRoom(d) }
-
-// hasRoomBesideOlder reports whether only younger trials are in a trial's way.
-func (a *allocator) hasRoomBesideOlder(d resources.Demand, trial int) bool {
-	return a.pool == nil || a.pool.HasRoomBeside(d, firstLease(trial+1))
-}
-
-// shortage says what a demand has to wait for, or returns nil.
-func (a *allocator) shortage(d resources.Demand) error {
-	if a.pool == nil {
-		return nil
-	}
-	const probe = 0 // no trial's lease
-	defer a.pool.Release(probe)
-	_, err := a.pool.Reserve(probe, d)
-	return err
-}
-
-// reserve returns the GPUs that a demand gets. There must be room for it.
-func (a *allocator) reserve(lease int, d resources.Demand) []resources.Share {
-	if a.pool == nil {
-		return nil
-	}
-	a.reserveCPUs(lease, d)
-	gpus, _ := a.pool.Reserve(lease, reduced(d, func(s *resources.Size) { s.CPU = 0 }))
-	return gpus
-}
-
-func (a *allocator) reserveCPUs(lease int, d resources.Demand) {
-	if a.pool != nil {
-		_, _ = a.pool.Reserve(lease+1, onlyCPUs(d)) // the caller has seen that there is room
-	}
-}
-
-func (a *allocator) releaseCPUs(lease int) {
-	if a.pool != nil {
-		a.pool.Release(lease + 1)
-	}
-}
-
-func (a *allocator) release(lease int) {
-	if a.pool != nil {
-		a.pool.Release(lease)
-	}
-	a.releaseCPUs(lease)
-}
-
-func onlyCPUs(d resources.Demand) resources.Demand {
-	return reduced(d, func(s *resources.Size) { *s = resources.Size{CPU: s.CPU} })
-}
-
-func reduced(d resources.Demand, reduce func(*resources.Size)) resources.Demand {
-	d.Bundles = slices.Clone(d.Bundles)
-	for i := range d.Bundles {
-		reduce(&d.Bundles[i].Size)
-	}
-	return d
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sweeptui/resources"
+	"sweeptui/resources/auto"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/logs"
 	"sweeptui/runner/store/event"
@@ -22,9 +23,17 @@ type attempt struct {
 
 	// launched is false while the attempt is being prepared.
 	launched bool
-	// hasCPUs is false while its processes are frozen. reclaiming says that it has
-	// them back from this sweep, but not yet from others.
-	hasCPUs, reclaiming bool
+	// hasCPUs is false while its processes are frozen.
+	hasCPUs bool
+	cores   []int
+	// hadCompany says that another attempt has had processes at the same time.
+	hadCompany bool
+	// lacked is what it ran out of beside others.
+	lacked resources.Resource
+	// hopeless means that a retry would fail in the same way.
+	hopeless bool
+	// gaveUp is the outcome that its script has chosen, if any.
+	gaveUp *event.Outcome
 	// held means that the user has suspended it.
 	held bool
 	// spared means that the user spared it when it was being pruned already.
@@ -47,26 +56,39 @@ type attempt struct {
 func (a *attempt) ref() Ref { return Ref{a.ID, a.lease} }
 
 func (e *Engine) newAttempt(t *state.Trial) *attempt {
-	a := &attempt{Trial: t, lease: e.allocator.newLease(t.ID), metricPath: e.metricPath(t), hasCPUs: true}
+	a := &attempt{Trial: t, lease: e.nextLease(t), metricPath: e.metricPath(t), hasCPUs: true}
+	e.leases++
+	for _, other := range e.attempts {
+		a.hadCompany, other.hadCompany = true, true
+	}
 	e.attempts[t.ID] = a
 	return a
 }
 
-// start takes the resources for a trial, and has it prepared or thawed.
-func (e *Engine) start(next queued) {
+// start takes the resources for a trial, and has it prepared or thawed. It
+// reports false if they are not to be had, as when another sweep has them.
+func (e *Engine) start(next queued) bool {
 	if a := e.attempts[next.ID]; a != nil {
-		e.reclaim(a)
-		return
+		e.refusal = e.reclaim(a)
+		return e.refusal == nil
 	}
+	demand := e.need(next)
+	grant, refusal := e.allocator.Take(e.nextLease(next.Trial), demand)
+	if e.refusal = refusal; refusal != nil {
+		return false
+	}
+	e.queue.remove(next.ID)
 	a := e.newAttempt(next.Trial)
-	a.demand = next.demand
+	a.demand, a.cores = demand, grant.Cores
 	launched := event.Launched{Of: of(a.Trial), Attempt: a.Attempt.Number + 1,
-		Reserved: e.plan.Report.Site.Ask(a.demand).Total(), GPUs: e.allocator.reserve(a.lease, a.demand)}
+		Reserved: e.plan.Report.Site.Ask(demand).Total(), GPUs: grant.GPUs, Cores: grant.Cores}
 	if e.plan.Sweep.InSegments() {
 		launched.Until = e.scheduler.Until(&a.Trial.Trial)
 	}
 	e.streak.launched(a.ID)
-	e.do(Prepare{a.ref(), a.demand, launched})
+	e.sizer.Started(a.lease, demand, e.clock.awake)
+	e.do(Prepare{a.ref(), demand, launched})
+	return true
 }
 
 func (e *Engine) launch(a *attempt, in Prepared) {
@@ -90,7 +112,7 @@ func (e *Engine) callOffPreparations() {
 	for _, a := range e.sortedAttempts() {
 		if !a.launched {
 			e.discard(a)
-			e.queue.insert(queued{a.Trial, a.demand})
+			e.enqueue(a.Trial)
 		}
 	}
 }
@@ -106,20 +128,35 @@ func (e *Engine) abandon(a *attempt, err error) {
 func (e *Engine) discard(a *attempt) {
 	delete(e.attempts, a.ID)
 	e.queue.remove(a.ID)
-	if stuck := e.allocator.stuck[stuckAttempt{a.ID, a.Attempt.Number}]; stuck.lease != a.lease {
+	e.sizer.Ended(a.lease, e.clock.awake, a.sizingEnd())
+	e.announceSizing()
+	if stuck := e.stuck[attemptID{a.ID, a.Attempt.Number}]; stuck.lease != a.lease {
 		e.release(a.ref())
 	}
 }
 
+// sizingEnd says how far an attempt's measurements are those of a whole, healthy trial.
+func (a *attempt) sizingEnd() auto.Ending {
+	switch {
+	case a.lacked == resources.GPU:
+		return auto.RanOutOfGPUMemory
+	case a.lacked == resources.Memory:
+		return auto.RanOutOfMemory
+	case a.ended != nil && a.ended.Code == 0 && !a.ended.Stopped, a.Attempt.Verdict != nil && a.Reports > 0 && a.Attempt.Verdict.Status != event.StatusFailed:
+		return auto.Finished
+	}
+	return auto.Failed
+}
+
 func (e *Engine) release(ref Ref) {
-	e.allocator.release(ref.Lease)
+	e.allocator.Release(ref.Lease)
 	e.do(Release{ref})
 }
 
 // hear takes the backend's news of a job.
 func (e *Engine) hear(update backend.Update) {
 	if cleared, ok := update.(backend.Cleared); ok {
-		e.clear(stuckAttempt{cleared.TrialID(), cleared.Attempt})
+		e.clear(attemptID{cleared.TrialID(), cleared.Attempt})
 		return
 	}
 	a := e.attempts[update.TrialID()]
@@ -139,6 +176,8 @@ func (e *Engine) hear(update backend.Update) {
 		}
 	case backend.Unmarked:
 		e.record(&event.Spawned{Of: of(a.Trial), Processes: u.Processes})
+	case backend.Used:
+		e.takeUsage(a, u)
 	case backend.OverMemory:
 		e.decide(a, event.Failure(event.ReasonOutOfMemory, fmt.Sprintf("it kept using %v, above its declared memory of %v", u.Used, a.Attempt.Reserved.Memory)))
 	case backend.Frozen:
@@ -148,19 +187,19 @@ func (e *Engine) hear(update backend.Update) {
 		e.queue.remove(a.ID)
 		e.noteWait(a.Trial)
 		if len(u.Receipt.Stuck) > 0 {
-			e.allocator.stuck[stuckAttempt{a.ID, a.Attempt.Number}] = stuckLease{a.lease, e.clock.awake}
+			e.stuck[attemptID{a.ID, a.Attempt.Number}] = stuckTree{a.lease, e.clock.awake}
 		}
 		e.do(Drain{a.ref(), u.Code == 0 && !u.Stopped})
 	}
 }
 
 // clear frees the resources of an attempt whose last processes have died at last.
-func (e *Engine) clear(which stuckAttempt) {
-	stuck, known := e.allocator.stuck[which]
+func (e *Engine) clear(which attemptID) {
+	stuck, known := e.stuck[which]
 	if !known {
 		return
 	}
-	delete(e.allocator.stuck, which)
+	delete(e.stuck, which)
 	if a := e.attempts[which.trial]; a == nil || a.lease != stuck.lease {
 		e.release(Ref{which.trial, stuck.lease})
 	}

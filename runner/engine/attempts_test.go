@@ -8,7 +8,6 @@ import (
 
 	"sweeptui/resources"
 	"sweeptui/runner/backend"
-	"sweeptui/runner/control"
 	"sweeptui/runner/engine"
 	"sweeptui/runner/engine/sim"
 	"sweeptui/runner/logs"
@@ -61,7 +60,6 @@ func TestASilenceIsFlaggedAndItsAgeStaysCurrent(t *testing.T) {
 		p.Hangs = true
 		return p
 	})
-	s.Interventions = []sim.Intervention{request(time.Hour, control.Kill, 1)}
 	sweep := state.New(state.Brief)
 	for _, record := range records(t, run(t, s)) {
 		_ = sweep.Apply(record) // the simulator has applied them all
@@ -92,7 +90,7 @@ func prepared(t *testing.T, file string) (*manual, engine.Prepare) {
 		t.Fatal(err)
 	}
 	m.engine = engine.New(engine.Config{Sweep: sweep, Report: report}, m.Sweep)
-	m.step(engine.Begin{}, engine.TakeOver{})
+	m.step(engine.Begin{}, engine.TakeOver{Allocator: resources.NewAllocator(resources.Inventory{Size: cpus(1)})})
 	m.step(latest[engine.Ask](m).Answer())
 	return m, latest[engine.Prepare](m)
 }
@@ -155,8 +153,6 @@ func TestWhatASiteDoesToAJobDecidesItsTrial(t *testing.T) {
 func TestATrialThatCannotBeStarted(t *testing.T) {
 	full := errors.New("the disk is full")
 	m, prepare := prepared(t, "")
-	m.step(engine.Delayed{Ref: prepare.Ref, Reason: "waits for another sweep"})
-	wantText(t, m.Why(m.Trial(1)), "another sweep")
 	m.step(engine.Prepared{Ref: prepare.Ref, Failure: "a bad value"})
 	m.want(event.StatusFailed, event.ReasonExit, "")
 

@@ -12,7 +12,7 @@ import (
 func (e *Engine) begin(in Begin) {
 	began, site, limits := in.Began, e.plan.Report.Site, e.plan.Sweep.Limits
 	began.Format = event.NewestFormat
-	began.Capacity, began.Devices, began.Remote = site.Largest(), site.Devices, site.JobsOutliveRunner()
+	began.Capacity, began.Devices, began.Remote = site.Largest(), site.Inventory.DeviceIDs(), site.JobsOutliveRunner()
 	began.Planned, began.Extended = e.planner.planned(e.plan.Sweep), e.plan.Trials
 	began.BudgetSeconds, began.MaxConcurrent = limits.Budget.Seconds(), cmp.Or(limits.MaxConcurrent, site.MaxConcurrent)
 	began.Unfit = e.plan.Report.Warnings()
@@ -22,7 +22,7 @@ func (e *Engine) begin(in Begin) {
 // takeOver deals with all that earlier runners have left. A new sweep takes the
 // same path, and finds nothing.
 func (e *Engine) takeOver(in TakeOver) {
-	e.atWork = true
+	e.atWork, e.allocator = true, cmp.Or(in.Allocator, e.allocator)
 	for _, id := range slices.Sorted(maps.Keys(e.sweep.Active)) {
 		if slices.Contains(in.Found, id) {
 			e.adopt(e.sweep.Trial(id))
@@ -33,6 +33,7 @@ func (e *Engine) takeOver(in TakeOver) {
 	e.takeOnEdit()
 	for _, t := range e.sweep.Trials {
 		e.noteWait(t)
+		e.pace.noteTrial(t)
 		if t.Parent != 0 && t.Attempt.Number == 0 && t.Phase != state.Ended {
 			e.parents[t.ID] = t.Parent
 		}

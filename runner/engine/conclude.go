@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"sweeptui/resources"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
@@ -14,6 +15,9 @@ import (
 func (e *Engine) settle(a *attempt) {
 	exit, verdict := a.ended.Exit, a.Attempt.Verdict
 	succeeded := exit.Code == 0 && !exit.Stopped && a.ended.Cause == nil
+	if succeeded {
+		e.pace.noteExit(a, e.clock.awake)
+	}
 	switch {
 	case e.isVoid():
 		e.conclude(a, event.Outcome{Status: event.StatusInterrupted, Detail: e.ending.Detail})
@@ -25,6 +29,8 @@ func (e *Engine) settle(a *attempt) {
 		e.do(Diagnose{a.ref(), exit})
 	case verdict != nil:
 		e.conclude(a, *verdict)
+	case a.gaveUp != nil:
+		e.conclude(a, *a.gaveUp)
 	case a.stopped && !succeeded:
 		e.conclude(a, event.Outcome{Status: event.StatusInterrupted, Detail: "the sweep was stopped"})
 	case a.ended.Cause != nil:
@@ -90,6 +96,8 @@ func (e *Engine) conclude(a *attempt, outcome event.Outcome) {
 	switch status := outcome.Status; {
 	case isRepeat(t.Attempt.Verdict):
 		e.startAfresh(t, t.Attempt.Verdict.Detail)
+	case a.lacked != "" && (status == event.StatusFailed || a.isFinishing()):
+		e.requeue(t, &event.Requeued{Of: of(t), Reason: event.ReasonOutOfMemory, Alone: a.lacked, Detail: describeLack(a.lacked)})
 	case status == event.StatusSuspended:
 		e.record(&event.Suspended{Of: of(t), At: t.Attempt.Until, Keeps: event.KeepsCheckpoint, Receipt: receipt,
 			Detail: "waits at step " + text.Number(t.Attempt.Until)})
@@ -106,8 +114,8 @@ func (e *Engine) conclude(a *attempt, outcome event.Outcome) {
 		e.requeue(t, &event.Requeued{Of: of(t), Detail: outcome.Detail})
 	case status == event.StatusPruned && a.spared:
 		e.requeue(t, &event.Requeued{Of: of(t), Detail: "spared"})
-	case status == event.StatusFailed && outcome.Reason != event.ReasonNoMetric && t.Retries < retries:
-		e.requeue(t, &event.Requeued{Of: of(t), Retry: true, Detail: fmt.Sprintf("retry %d of %d, after: %s", t.Retries+1, retries, outcome.Detail)})
+	case status == event.StatusFailed && outcome.Reason != event.ReasonNoMetric && !a.hopeless && t.Retries < retries:
+		e.requeue(t, &event.Requeued{Of: of(t), Retry: true, Reason: outcome.Reason, Detail: fmt.Sprintf("retry %d of %d, after: %s", t.Retries+1, retries, outcome.Detail)})
 	default:
 		ended := &event.Ended{Of: of(t), Outcome: outcome, Receipt: receipt}
 		if a.ended.Cause == nil && !t.Attempt.StartedAt.IsZero() || a.ended.Unstarted != "" {
@@ -119,11 +127,19 @@ func (e *Engine) conclude(a *attempt, outcome event.Outcome) {
 		e.record(ended)
 		e.streak.ended(t.ID, status, e.plan.Sweep.Limits.FailFast)
 		e.planner.noteEnd(t)
+		e.pace.noteTrial(t)
 	}
 	e.noteWait(t)
 	for _, k := range a.killers {
 		e.answerKiller(k, receiptOf(t))
 	}
+}
+
+func describeLack(r resources.Resource) string {
+	if r == resources.GPU {
+		return "it ran out of memory on a shared GPU, so it gets the card to itself"
+	}
+	return "it ran out of memory beside other trials, so it gets the machine to itself"
 }
 
 // reconsider weighs an outcome against a verdict, which may have been reached

@@ -33,8 +33,8 @@ type Reply struct {
 // Finish is the last effect of a run.
 type Finish struct{ event.Finished }
 
-// Prepare gets an attempt ready: its share of the machine, its folder and its
-// command. Launched holds what the engine knows of it already.
+// Prepare gets an attempt ready: its folder and its command. Launched
+// holds what the engine knows of it already.
 type Prepare struct {
 	Ref
 	Demand   resources.Demand
@@ -53,19 +53,13 @@ type Stop struct {
 	Grace time.Duration
 }
 
-// Freeze stops an attempt's processes where they are, and Thaw continues them.
-type (
-	Freeze struct{ Ref }
-	Thaw   struct{ Ref }
-)
+// Freeze stops an attempt's processes where they are.
+type Freeze struct{ Ref }
 
-// Lend gives a frozen attempt's CPUs to other sweeps.
-type Lend struct{ Ref }
-
-// Reclaim takes those CPUs back, as soon as they are free.
-type Reclaim struct {
+// Thaw continues them, on the given cores if they are pinned.
+type Thaw struct {
 	Ref
-	Demand resources.Demand
+	Cores []int
 }
 
 // Look checks whether an attempt's logs have grown.
@@ -87,7 +81,7 @@ type Diagnose struct {
 	Exit keeper.Exit
 }
 
-// Release frees all that an attempt held. It also calls off a Prepare.
+// Release says that an attempt is over, or that its Prepare is called off.
 type Release struct{ Ref }
 
 func (RunSetup) effect()    {}

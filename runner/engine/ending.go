@@ -128,12 +128,12 @@ func (e *Engine) endIfIdle() {
 
 func (e *Engine) isStuck() bool {
 	const patience = time.Minute
-	for _, stuck := range e.allocator.stuck {
+	for _, stuck := range e.stuck {
 		if e.clock.awake-stuck.since <= patience {
 			return false
 		}
 	}
-	return len(e.allocator.stuck) > 0 && e.hold() == "" && e.planner.asked == nil && e.countAttempts(func(a *attempt) bool { return a.held }) == 0
+	return len(e.stuck) > 0 && e.hold() == "" && e.planner.asked == nil && e.countAttempts(func(a *attempt) bool { return a.held }) == 0
 }
 
 func (e *Engine) finish() {
@@ -145,6 +145,7 @@ func (e *Engine) finish() {
 		last.ExitCode = ExitFailed
 	}
 	e.atWork = false
+	e.recordIdleness()
 	e.record(new(last))
 	e.do(Finish{last})
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"sweeptui/resources"
+	"sweeptui/resources/auto"
 	"sweeptui/runner/preflight"
 	"sweeptui/runner/spec"
 	"sweeptui/runner/store/event"
@@ -54,20 +56,30 @@ type Engine struct {
 	sweep     *state.Sweep
 	scheduler sched.Scheduler
 	planner   *planner
-	allocator *allocator
+
+	allocator Allocator
+	// sizer is nil unless the sweep file leaves some resource to measurement.
+	sizer *auto.Sizer
+	// leases counts those that were issued, and refusal is why the last was not.
+	leases  int
+	refusal *resources.Wait
+	stuck   map[attemptID]stuckTree
 
 	queue    queue
 	attempts map[int]*attempt
 	// waiting holds the trials that a scheduler has suspended, by number.
 	waiting []*sched.Trial
-	// heirs is parents' earlier name.
-	heirs map[int]int
 	// parents maps each forked trial that has yet to copy a checkpoint to its parent.
 	parents map[int]int
 
-	clock  clock
-	streak streak
-	pace   pace
+	clock    clock
+	streak   streak
+	pace     pace
+	idleness idleness
+	// evictedAt is when a frozen trial last had to make way, and sharesLock says
+	// that one was found to hold a lock that others need.
+	evictedAt  time.Duration
+	sharesLock bool
 	// said holds the topics of the notices that are given only once.
 	said map[topic]bool
 
@@ -89,14 +101,16 @@ type Engine struct {
 // New returns an engine for a sweep, which is the fold of its journal so far.
 // From then on only the engine may change it. The first input is a Begin.
 func New(plan Config, sweep *state.Sweep) *Engine {
-	e := &Engine{sweep: sweep, allocator: newAllocator(plan.Report.Site), attempts: map[int]*attempt{}, parents: map[int]int{}, said: map[topic]bool{}}
-	e.heirs = e.parents
+	e := &Engine{sweep: sweep, allocator: unlimited{}, stuck: map[attemptID]stuckTree{}, attempts: map[int]*attempt{}, parents: map[int]int{}, said: map[topic]bool{}}
 	e.follow(plan)
 	return e
 }
 
 // follow makes a plan the one to go by.
 func (e *Engine) follow(plan Config) {
+	if site, options := plan.Report.Site, autoOptions(plan.Sweep); site.Divided() && (e.plan.Sweep == nil || options != autoOptions(e.plan.Sweep)) {
+		e.sizer = auto.New(site.Inventory, options)
+	}
 	e.plan, e.planner = plan, newPlanner(plan, e.sweep)
 	breeding := sched.Breeding{Space: plan.Sweep.Search.Space, Seed: plan.Sweep.Search.Seed, Allowed: e.planner.settings.Allowed}
 	e.scheduler = sched.NewScheduler(e.sweep.Schedule, e.sweep.Referee, breeding)
@@ -108,7 +122,7 @@ func (e *Engine) follow(plan Config) {
 func (e *Engine) Step(now time.Time, in Input) ([]event.Record, []Effect) {
 	// The time is cut as the journal will cut it, so that readers see the same.
 	e.now, e.records, e.effects = now.Truncate(time.Millisecond), e.records[:0], e.effects[:0]
-	if slept := e.clock.advance(now, e.sweep.Run.Throttle.Suspended); slept > 0 {
+	if slept := e.clock.advance(now, e.sweep.Run.Throttle.Suspended || e.waitsForOthers()); slept > 0 {
 		e.record(&event.Slept{Seconds: slept.Round(time.Millisecond).Seconds()})
 	}
 	rule := e.sweep.Referee.Rule
@@ -162,21 +176,23 @@ func (e *Engine) take(in Input) {
 
 func (e *Engine) takeAnswer(a *attempt, in answer) {
 	switch in := in.(type) {
-	case Delayed:
-		e.explain(a.Trial, in.Reason)
 	case Prepared:
 		e.launch(a, in)
 	case Refused:
 		e.abandon(a, in.Err)
-	case Reclaimed:
-		e.thaw(a)
+	case GaveUp:
+		a.gaveUp = &event.Outcome{Status: event.StatusPruned, Detail: in.Detail}
 	case Read:
+		if len(in.Reports) > 0 {
+			e.sizer.Reported(a.lease, e.clock.awake)
+		}
 		e.read(a, in.Batch)
 	case Looked:
 		e.takeLook(a, in)
 	case Examined:
 		e.takeFinding(a, in)
 	case Diagnosed:
+		a.lacked = e.lackedAlone(a, in)
 		e.conclude(a, in.Outcome)
 	}
 }
@@ -196,9 +212,12 @@ func (e *Engine) advance() {
 }
 
 func (e *Engine) tick() {
-	for _, a := range e.sortedAttempts() {
+	attempts, next := e.sortedAttempts(), e.nextWait()
+	e.countIdleness(next.Obstacle)
+	for _, a := range attempts {
 		e.watch(a)
 	}
+	e.clearTheWay(next, attempts)
 	if budget := e.budget(); budget > 0 && e.clock.working >= budget {
 		e.end(event.OutOfBudget, fmt.Sprintf("limits.budget (%v) is spent", budget))
 	}
@@ -207,6 +226,25 @@ func (e *Engine) tick() {
 
 func (e *Engine) budget() time.Duration {
 	return time.Duration(e.sweep.Run.BudgetSeconds * float64(time.Second)).Round(time.Millisecond)
+}
+
+// waitsForOthers reports whether nothing runs because other sweeps have the machine.
+func (e *Engine) waitsForOthers() bool {
+	return e.refusal != nil && len(e.refusal.Sweeps) > 0 && e.countRunning() == 0
+}
+
+func (e *Engine) countAttempts(counts func(*attempt) bool) (n int) {
+	for _, a := range e.attempts {
+		if counts(a) {
+			n++
+		}
+	}
+	return n
+}
+
+// countRunning leaves out the frozen attempts.
+func (e *Engine) countRunning() int {
+	return e.countAttempts(func(a *attempt) bool { return a.hasCPUs })
 }
 
 func (e *Engine) sortedAttempts() []*attempt {

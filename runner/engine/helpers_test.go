@@ -73,7 +73,7 @@ func scenario(t *testing.T, file string, script func(*state.Trial) sim.Process) 
 	if err != nil {
 		t.Fatalf("%v\n%s", err, file)
 	}
-	return sim.Scenario{File: sweep, Host: cpus(1), Script: script, Crashes: []int{}}
+	return sim.Scenario{File: sweep, Host: cpus(1), Script: script, Watches: true, Crashes: []int{}}
 }
 
 const (

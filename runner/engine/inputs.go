@@ -20,6 +20,8 @@ type Begin struct{ Began event.Began }
 // TakeOver is the second, and nothing starts before it. The driver must have
 // ended any process that an earlier runner left.
 type TakeOver struct {
+	// Allocator is nil for a site that queues jobs itself.
+	Allocator Allocator
 	// Found lists the active trials whose jobs still run, or have exited by themselves.
 	Found []int
 	// First, if not nil, is obeyed before anything starts.
@@ -95,12 +97,6 @@ type answer interface {
 	ref() Ref
 }
 
-// Delayed says why a Prepare or a Reclaim has no answer yet.
-type Delayed struct {
-	Ref
-	Reason string
-}
-
 // Prepared answers Prepare, with the event that would launch the attempt. If it
 // has none, either the trial cannot start, as Failure says, or no trial can.
 type Prepared struct {
@@ -115,9 +111,6 @@ type Refused struct {
 	Ref
 	Err error
 }
-
-// Reclaimed answers Reclaim.
-type Reclaimed struct{ Ref }
 
 // GaveUp says that a script has pruned its own trial.
 type GaveUp struct {

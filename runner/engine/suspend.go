@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sweeptui/resources"
 	"sweeptui/resources/proc"
 	"sweeptui/runner/backend"
 	"sweeptui/runner/store/event"
@@ -12,29 +13,42 @@ import (
 	"sweeptui/text"
 )
 
+const (
+	topicNoFreezing topic = "no freezing"
+	topicUnstopped  topic = "unstopped"
+)
+
 // pauseOf says how a scheduler could have an attempt wait.
 func (e *Engine) pauseOf(a *attempt) sched.Pause {
-	var obstacle string
-	switch {
-	case !e.sweep.Schedule.Traits().Waits:
-		return sched.NoPause
-	case a.Attempt.Until > 0:
+	switch traits := e.sweep.Schedule.Traits(); {
+	case traits.Waits && a.Attempt.Until > 0:
 		return sched.Segments
-	case !e.sweep.Schedule.Traits().Freezes:
+	case !traits.Freezes:
 		return sched.NoPause
-	case !e.plan.Freezes:
-		obstacle = "jobs cannot be frozen under " + e.sweep.Run.Backend
-	case a.Attempt.Reserved.GPU > 0:
-		obstacle = "a frozen trial would keep its GPU"
-	case e.plan.Sweep.Metric.Shared:
-		obstacle = "all trials log to the same metric.from"
-	default:
+	}
+	obstacle := e.obstacleToFreezing(a)
+	if obstacle == "" {
 		return sched.Freezing
 	}
-	if e.isNews(obstacle) {
+	if e.isNews(topicNoFreezing) {
 		e.notice("%s, so poor trials are stopped at rungs instead of waiting; with {until} and {checkpoint_dir} in the command they could wait", obstacle)
 	}
 	return sched.NoPause
+}
+
+// obstacleToFreezing says why an attempt must not be frozen at a rung, if so.
+func (e *Engine) obstacleToFreezing(a *attempt) string {
+	switch {
+	case !e.plan.Freezes:
+		return fmt.Sprint("jobs cannot be frozen under ", e.sweep.Run.Backend)
+	case a.Attempt.Reserved.GPU > 0:
+		return "a frozen trial would keep its GPU"
+	case e.plan.Sweep.Metric.Shared:
+		return "all trials log to the same metric.from"
+	case e.sharesLock:
+		return "a frozen trial would keep a lock that the others need"
+	}
+	return ""
 }
 
 func (e *Engine) suspendAtRung(a *attempt, ruling *sched.Ruling) {
@@ -69,17 +83,11 @@ func (e *Engine) noteFrozen(a *attempt, frozen backend.Frozen) {
 	if a.Phase != state.Frozen {
 		return
 	}
-	a.frozenMemory = frozen.Memory
-	e.lend(a)
-	if len(frozen.Unstopped) > 0 && e.isNews("unstopped") {
+	a.frozenMemory, a.hasCPUs = frozen.Memory, false
+	e.allocator.Take(a.lease, a.demand.WithoutCPUs()) // to take less never fails
+	if len(frozen.Unstopped) > 0 && e.isNews(topicUnstopped) {
 		e.notice("trial %d is suspended, but some of its processes would not stop: %s", a.ID, strings.Join(frozen.Unstopped, ", "))
 	}
-}
-
-func (e *Engine) lend(a *attempt) {
-	a.hasCPUs = false
-	e.allocator.releaseCPUs(a.lease)
-	e.do(Lend{a.ref()})
 }
 
 // wake lets a suspended trial go on, unless the user or a scheduler still has it wait.
@@ -87,32 +95,30 @@ func (e *Engine) wake(t *state.Trial) {
 	switch a := e.attempts[t.ID]; {
 	case a == nil:
 		e.enqueue(t)
-	case t.Phase != state.Frozen || a.held || t.WaitsAt > 0 || a.ended != nil || a.reclaiming:
+	case t.Phase != state.Frozen || a.held || t.WaitsAt > 0 || a.ended != nil:
 	case a.hasCPUs:
 		e.thaw(a)
 	default:
-		e.queue.insert(queued{t, onlyCPUs(a.demand)})
+		e.queue.insert(queued{t, a.demand})
 	}
 }
 
-func (e *Engine) reclaim(a *attempt) {
-	a.hasCPUs, a.reclaiming = true, true
-	e.allocator.reserveCPUs(a.lease, a.demand)
-	e.do(Reclaim{a.ref(), a.demand})
+// reclaim takes back a frozen attempt's CPUs and thaws it, or says why it has to wait.
+func (e *Engine) reclaim(a *attempt) *resources.Wait {
+	grant, wait := e.allocator.Take(a.lease, a.demand)
+	if wait == nil {
+		a.cores = grant.Cores
+		e.thaw(a)
+	}
+	return wait
 }
 
-// thaw continues an attempt that has its CPUs, unless it is to wait again.
 func (e *Engine) thaw(a *attempt) {
-	a.reclaiming = false
-	switch {
-	case a.Phase != state.Frozen || a.ended != nil:
-	case a.held || a.WaitsAt > 0:
-		e.lend(a)
-	default:
-		a.watchdog.resume(e.clock.awake)
-		e.record(&event.Continued{Of: of(a.Trial)})
-		e.do(Thaw{a.ref()})
-	}
+	e.queue.remove(a.ID)
+	a.hasCPUs = true
+	a.watchdog.resume(e.clock.awake)
+	e.record(&event.Continued{Of: of(a.Trial)})
+	e.do(Thaw{a.ref(), a.cores})
 }
 
 // parkWithoutProcesses keeps a trial's place at its rung. Running it again now

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"sweeptui/resources"
 	"sweeptui/runner/engine"
 	"sweeptui/runner/store/event"
 	"sweeptui/sched/search"
@@ -35,20 +36,23 @@ func (w *world) carryOut(effect engine.Effect) {
 		w.processes[e.Lease].freeze()
 	case engine.Thaw:
 		w.processes[e.Lease].thaw()
-	case engine.Reclaim:
-		w.answer(w.Delay, engine.Reclaimed{Ref: e.Ref})
 	case engine.Look:
-		w.answer(0, engine.Looked{Ref: e.Ref, Grew: w.processes[e.Lease].hasPrinted()})
+		if p := w.processes[e.Lease]; w.Watches || w.Metric == "" {
+			w.answer(0, engine.Looked{Ref: e.Ref, Grew: p.hasPrinted(), Starved: p.Starved})
+		}
 	case engine.Examine:
 		w.answer(w.Delay, engine.Examined{Ref: e.Ref, Summary: "idle", Behind: len(w.processes[e.Lease].unread) > 0})
 	case engine.Drain:
 		w.soon(w.Delay, func() { w.processes[e.Lease].read(true) })
 	case engine.Diagnose:
 		outcome := event.Failure(event.ReasonNoMetric, "it never reported")
-		if e.Exit.Code != 0 {
+		lacked := w.processes[e.Lease].lacked
+		if lacked != "" {
+			outcome = event.Failure(event.ReasonOutOfMemory, "out of memory")
+		} else if e.Exit.Code != 0 {
 			outcome = event.Failure(event.ReasonExit, fmt.Sprint("exit code ", e.Exit.Code))
 		}
-		w.answer(w.Delay, engine.Diagnosed{Ref: e.Ref, Outcome: outcome})
+		w.answer(w.Delay, engine.Diagnosed{Ref: e.Ref, Outcome: outcome, OnGPU: lacked == resources.GPU})
 	case engine.Release:
 		if p := w.processes[e.Lease]; p != nil && !p.gone {
 			w.failure = errors.New("the engine has freed what a process still holds")

@@ -25,7 +25,11 @@ type process struct {
 	printed, looked int
 	unread          []logs.Report
 
-	freezing, frozen, exited bool
+	usage resources.Usage
+	// lacked is the kind of memory that it ran out of, if any.
+	lacked resources.Resource
+
+	blocked, freezing, frozen, exited bool
 	// gone says that no child of it is left either.
 	gone bool
 	// thaws counts them, so that a timer from before a freeze does nothing.
@@ -38,12 +42,15 @@ func (w *world) launch(ref engine.Ref) {
 	w.processes[ref.Lease] = p
 	w.measure()
 	p.tell(backend.Started{Of: backend.Of(ref.Trial)})
-	p.runFor(p.Startup + p.Pace)
+	p.begin()
+	if w.Watches {
+		w.soon(sampleEvery/4, p.sample)
+	}
 }
 
 func (w *world) adopt(ref engine.Ref) {
 	before := w.exited[attemptID{ref.Trial, w.Trial(ref.Trial).Attempt.Number}]
-	p := &process{Process: before.Process, world: w, ref: ref, launched: before.launched, exited: true, gone: true}
+	p := &process{Process: before.Process, world: w, ref: ref, launched: before.launched, lacked: before.lacked, exited: true, gone: true}
 	for range before.printed {
 		p.print()
 	}
@@ -73,7 +80,7 @@ func (p *process) work() {
 	case p.printed < len(p.Reports):
 		p.runFor(p.Pace)
 	case !p.Hangs:
-		p.world.soon(0, func() { p.exit(p.ExitCode, false) })
+		p.world.soon(p.Closing, func() { p.exit(p.ExitCode, false) })
 	}
 }
 
@@ -83,7 +90,7 @@ func (p *process) print() {
 }
 
 func (p *process) hasPrinted() bool {
-	grew := p.printed > p.looked
+	grew := p.printed > p.looked || p.Chatters
 	p.looked = p.printed
 	return grew
 }
@@ -135,7 +142,9 @@ func (p *process) thaw() {
 	if p.frozen {
 		p.frozen, p.thaws = false, p.thaws+1
 		p.world.measure()
-		p.runFor(p.Pace)
+		if !p.blocked {
+			p.runFor(p.Pace)
+		}
 	}
 }
 

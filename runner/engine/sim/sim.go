@@ -38,6 +38,11 @@ type Scenario struct {
 	// Delay is how long slow work takes, such as a proposal or writing a folder.
 	Delay time.Duration
 
+	// Watches has the processes' use of the host sampled, and their logs looked at.
+	// That slows a long simulation down.
+	Watches   bool
+	Neighbour Neighbour
+
 	Interventions []Intervention
 	// Crashes are the lengths of the journal, in rising order, at which the runner
 	// dies. Another resumes the sweep each time, and Resumes times after a stop.
@@ -52,14 +57,22 @@ type Process struct {
 	Startup, Pace time.Duration
 	// Numbers are printed beside each report.
 	Numbers []logs.Number
-	// It then exits with ExitCode, unless it Hangs.
-	ExitCode int
-	Hangs    bool
+	// It then works on for Closing, and exits with ExitCode, unless it Hangs: idle, unless it Spins.
+	Closing      time.Duration
+	ExitCode     int
+	Hangs, Spins bool
+	Activity     Activity
+	// Chatters has it print other lines all the time.
+	Chatters bool
+	Lock     Lock
+	// Starved is what its own Ray lacks, if anything.
+	Starved *resources.Shortfall
 	// Lag is how long a report takes to be read. Linger is how long the process
 	// runs on after it is told to stop or freeze, and Stuck how long after that a
 	// child of it will not die.
 	Lag, Linger, Stuck time.Duration
-	Memory             resources.Bytes
+	// It fails at its start if the host or its card has less left than this.
+	Memory, GPUMemory resources.Bytes
 }
 
 // Intervention is a signal, or else a user's request, at some time from the start.
@@ -67,6 +80,8 @@ type Intervention struct {
 	At      time.Duration
 	Signal  syscall.Signal
 	Request control.Request
+	// Input, if not nil, is given to the engine in place of either.
+	Input engine.Input
 }
 
 // Result is a sweep after its last run.
@@ -97,7 +112,8 @@ type world struct {
 	finished bool
 	failure  error
 
-	processes map[int]*process // by lease
+	processes  map[int]*process // by lease
+	lockHolder *process
 	// exited holds the attempts that ended by themselves, for a later runner.
 	exited map[attemptID]*process
 }
@@ -130,9 +146,12 @@ func (s Scenario) Run() (*Result, error) {
 }
 
 func (w *world) planFor(file *spec.Sweep) (engine.Config, error) {
-	site := backend.Site{Nodes: []resources.Size{w.Host}, Where: "this host"}
+	site := backend.Site{Nodes: []resources.Size{w.Host}, Where: "this host", Inventory: resources.Inventory{Size: w.Host}}
+	for core := range w.Host.CPU.Floor() {
+		site.Inventory.Cores = append(site.Inventory.Cores, []int{core})
+	}
 	for device := range w.Host.GPU.Floor() {
-		site.Devices = append(site.Devices, fmt.Sprint(device))
+		site.Inventory.Devices = append(site.Inventory.Devices, resources.Device{ID: fmt.Sprint(device), Memory: CardMemory})
 	}
 	report, err := preflight.Check(file, site)
 	if err == nil && len(report.Fit) == 0 {
@@ -143,7 +162,8 @@ func (w *world) planFor(file *spec.Sweep) (engine.Config, error) {
 
 func (w *world) startRunner() {
 	w.runs++
-	w.processes, w.engine = map[int]*process{}, engine.New(w.plan, w.Sweep)
+	w.processes, w.lockHolder = map[int]*process{}, nil
+	w.engine = engine.New(w.plan, w.Sweep)
 	run := w.runs
 	w.step(engine.Begin{Began: event.Began{Marker: fmt.Sprint(run), Backend: "local"}})
 	if w.runs != run {
@@ -156,7 +176,7 @@ func (w *world) startRunner() {
 			found = append(found, id)
 		}
 	}
-	w.step(engine.TakeOver{Found: found})
+	w.step(engine.TakeOver{Found: found, Allocator: sharedAllocator{resources.NewAllocator(w.plan.Report.Site.Inventory), w}})
 }
 
 // resume starts a runner that knows only what the journal says.
@@ -227,6 +247,8 @@ func (w *world) tick() {
 
 func (w *world) intervene(call int, i Intervention) {
 	switch {
+	case i.Input != nil:
+		w.step(i.Input)
 	case i.Signal != 0:
 		w.step(engine.Signal{Signal: i.Signal})
 	case i.Request.Action != control.Apply:

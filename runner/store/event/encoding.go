@@ -40,6 +40,8 @@ func (*Suspended) kind() string    { return "suspended" }
 func (*Promoted) kind() string     { return "promoted" }
 func (*Continued) kind() string    { return "continued" }
 func (*Slept) kind() string        { return "slept" }
+func (*Idled) kind() string        { return "idled" }
+func (*Resized) kind() string      { return "resized" }
 
 var makers = makersOf(
 	maker[Sampled], maker[StoppedEarly],
@@ -47,7 +49,7 @@ var makers = makersOf(
 	maker[Created], maker[Waiting], maker[Launched], maker[Started], maker[Spawned], maker[Reported], maker[Measured],
 	maker[Flagged], maker[Decided], maker[Stopping], maker[Interrupted], maker[Requeued], maker[Adopted], maker[Ended],
 	maker[Doubted], maker[Amended], maker[Replanned], maker[Laddered],
-	maker[Revised], maker[Spared], maker[Suspended], maker[Promoted], maker[Continued], maker[Slept])
+	maker[Revised], maker[Spared], maker[Suspended], maker[Promoted], maker[Continued], maker[Slept], maker[Idled], maker[Resized])
 
 func maker[T any]() Event { return any(new(T)).(Event) }
 
@@ -104,23 +106,6 @@ type header struct {
 	Format int
 }
 
-// readHeader spares a line that begins as AppendLine left it a second decoding,
-// which would be half the cost of reading a journal.
-func readHeader(line []byte) (h header, err error) {
-	rest, usual := bytes.CutPrefix(line, []byte(`{"event":"`))
-	kind, rest, _ := bytes.Cut(rest, []byte(`","time":"`))
-	stamp, _, _ := bytes.Cut(rest, []byte(`"`))
-	h.Event = string(kind)
-	if usual && makers[h.Event] != nil && h.Event != (*Opened).kind(nil) {
-		err = h.Time.UnmarshalText(stamp)
-		if err == nil {
-			return h, nil
-		}
-	}
-	err = json.Unmarshal(line, &h)
-	return h, err
-}
-
 // Parse reads a line that AppendLine wrote.
 func Parse(line []byte) (Record, error) { return new(Parser).Parse(line) }
 
@@ -129,7 +114,8 @@ func (p *Parser) Parse(line []byte) (Record, error) {
 	if r, ok := p.parsePlainReport(line); ok {
 		return r, nil
 	}
-	h, err := readHeader(line)
+	var h header
+	err := json.Unmarshal(line, &h)
 	switch {
 	case h.Format > NewestFormat:
 		return Record{}, &NewerFormatError{h.Format}

@@ -9,7 +9,8 @@ import (
 )
 
 // Nearly all lines of a long journal are reports with no verdict and no ruling.
-// Those are written and read by hand, which is ten times as fast as reflection.
+// Those are written and read by hand: with a million of them, "results" takes
+// 0.7 seconds of CPU this way, and 4.6 with reflection.
 const plainReport = `{"event":"reported","time":"`
 
 func (r *Reported) isPlain() bool { return r.Verdict == sched.Continue && r.Ruling == nil }

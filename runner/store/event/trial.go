@@ -63,7 +63,8 @@ type Spared struct{ Of }
 // Waiting says what a queued trial waits for.
 type Waiting struct {
 	Of
-	Reason string `json:"reason"`
+	Obstacle Obstacle `json:"obstacle,omitempty"`
+	Reason   string   `json:"reason"`
 }
 
 // Launched is recorded before an attempt is handed to the backend.
@@ -96,6 +97,13 @@ type Started struct {
 	Place  string  `json:"place,omitempty"`
 }
 
+// Resized changes what a running attempt holds, once it has been measured.
+type Resized struct {
+	Of
+	Reserved resources.Size    `json:"reserved"`
+	GPUs     []resources.Share `json:"gpus,omitempty"`
+}
+
 // Spawned lists processes of a trial that lack the runner's marker.
 type Spawned struct {
 	Of
@@ -125,6 +133,8 @@ type Flagged struct {
 	Text string `json:"text"`
 	// SilentSeconds is the length of the silence that Text tells of, if any.
 	SilentSeconds float64 `json:"silent_seconds,omitempty"`
+	// Finding is what the trial was doing during that silence.
+	Finding string `json:"finding,omitempty"`
 }
 
 // Suspended says that a trial waits, and holds no CPU.
@@ -180,6 +190,10 @@ type Requeued struct {
 	Detail string `json:"detail,omitempty"`
 	// Retry means that this uses up one of limits.retries.
 	Retry bool `json:"retry,omitempty"`
+	// Reason is why the attempt failed, if it did.
+	Reason Reason `json:"reason,omitempty"`
+	// Alone is what it ran out of beside others, and now gets to itself.
+	Alone resources.Resource `json:"alone,omitempty"`
 	// Afresh means that all that the trial has done is void.
 	Afresh bool `json:"afresh,omitempty"`
 }

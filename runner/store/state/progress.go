@@ -2,7 +2,6 @@ package state
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"sweeptui/runner/store/event"
@@ -25,6 +24,9 @@ func (s *Sweep) Done() (done, total int) {
 	}
 	return done, max(s.Run.Planned+s.Extra, len(s.Trials))
 }
+
+// Elapsed returns for how long the sweep has had a runner, on a machine that was awake.
+func (s *Sweep) Elapsed() time.Duration { return s.earlierRuns + s.LastEvent.Sub(s.Run.At) - s.slept }
 
 // TimeLeft goes by how fast this run has worked so far.
 func (s *Sweep) TimeLeft(now time.Time) (left time.Duration, known bool) {
@@ -103,5 +105,14 @@ func (s *Sweep) WhyAt(t *Trial, now time.Time) string {
 		return s.Why(t)
 	}
 	silence := a.flag.silence + max(now.Sub(a.flag.at), 0).Truncate(time.Second)
-	return strings.Replace(a.Warning, text.Duration(a.flag.silence), text.Duration(silence), 1)
+	return "may be hung: " + s.Silence(silence, a.flag.finding)
+}
+
+// Silence says how long a trial has shown no progress, and what it was found doing.
+func (s *Sweep) Silence(length time.Duration, finding string) string {
+	missing := "report"
+	if s.Metric == "" {
+		missing = "output"
+	}
+	return fmt.Sprintf("no %s for %s; %s", missing, text.Duration(length), finding)
 }

@@ -30,6 +30,10 @@ type Sweep struct {
 	Prepared bool
 	// Doubts are those that runners have recorded.
 	Doubts []string
+	// Repeats are the attempts that went wrong and were made again.
+	Repeats []Repeat
+	// Idle is how long the machine stood idle for each reason, as in event.Idled.
+	Idle map[event.Obstacle]time.Duration
 
 	// Run is the latest runner's, and Crashed those before it that never finished.
 	Run     Run
@@ -47,10 +51,17 @@ type Sweep struct {
 	// printed the very same values, and whether two have not.
 	RunsAgree, RunsDiffer bool
 
-	named       []string
-	mostHistory int
-	laterRuns   map[configOnTask]int
-	spare       []Trial
+	earlierRuns, slept time.Duration
+	named              []string
+	mostHistory        int
+	laterRuns          map[configOnTask]int
+	spare              []Trial
+}
+
+// Repeat is a trial's return to the queue after a mishap.
+type Repeat struct {
+	At time.Time
+	event.Requeued
 }
 
 type configOnTask struct{ config, task int }
@@ -66,7 +77,7 @@ type Run struct {
 	Ended   int
 	Notices []string
 
-	// idle is how long the whole sweep was suspended or asleep before idleSince.
+	// idle is how long the whole sweep was suspended, asleep or behind other sweeps before idleSince.
 	idle      time.Duration
 	idleSince time.Time
 	// stepsBefore is how far earlier runs had trained the members of PBT.
@@ -83,7 +94,7 @@ const (
 // New returns a sweep before its first event. A trial's history is thinned to
 // stay below mostHistory reports.
 func New(mostHistory int) *Sweep {
-	return &Sweep{Counts: map[event.Status]int{}, Active: map[int]*Trial{}, Paths: space.Paths{},
+	return &Sweep{Counts: map[event.Status]int{}, Active: map[int]*Trial{}, Paths: space.Paths{}, Idle: map[event.Obstacle]time.Duration{},
 		laterRuns: map[configOnTask]int{}, mostHistory: mostHistory}
 }
 
@@ -116,10 +127,18 @@ func (s *Sweep) fold(r event.Record) error {
 	case *event.Began:
 		// Local trials die with their runner, which was last seen alive at the previous event.
 		s.skipTime(previous, r.Time)
+		if !s.Run.At.IsZero() {
+			s.earlierRuns += previous.Sub(s.Run.At)
+		}
 		s.begin(e, r.Time)
 	case *event.Slept:
 		s.skipTime(r.Time.Add(-seconds(e.Seconds)), r.Time)
-		s.Run.idle += seconds(e.Seconds)
+		s.Run.idle, s.slept = s.Run.idle+seconds(e.Seconds), s.slept+seconds(e.Seconds)
+	case *event.Idled:
+		for why, length := range e.Seconds {
+			s.Idle[why] += seconds(length)
+		}
+		s.Run.idle += seconds(e.Unbudgeted)
 	case *event.Prepared:
 		s.Prepared = true
 	case *event.Noticed:
@@ -158,7 +177,7 @@ func (s *Sweep) fold(r event.Record) error {
 // needsAttempt reports whether an event would leave its trial with processes.
 func needsAttempt(e event.Event) bool {
 	switch e.(type) {
-	case *event.Started, *event.Stopping, *event.Suspended, *event.Continued:
+	case *event.Started, *event.Resized, *event.Stopping, *event.Suspended, *event.Continued:
 		return true
 	}
 	return false

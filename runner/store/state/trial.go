@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -35,6 +36,8 @@ type Trial struct {
 	// Attempt is the latest, or zero before the first.
 	Attempt Attempt
 	Retries int
+	// Alone is what it shares with no other trial, since it has run out of it.
+	Alone resources.Resource
 	// Ran is the time that it has run, up to its latest start or thaw.
 	Ran time.Duration
 	// Spells are the stretches for which it ran. A Brief sweep keeps none.
@@ -73,6 +76,7 @@ type Attempt struct {
 type flag struct {
 	silence time.Duration
 	at      time.Time
+	finding string
 }
 
 // Code is the same text for trials whose latest attempts ran the same code. It
@@ -135,6 +139,8 @@ func (t *Trial) apply(r event.Record, s *Sweep) {
 		t.Restart()
 	case *event.Started:
 		t.start(e, r.Time)
+	case *event.Resized:
+		a.Reserved, a.GPUs = e.Reserved, e.GPUs
 	case *event.Spawned:
 		a.Processes = append(a.Processes, e.Processes...)
 	case *event.Measured:
@@ -145,8 +151,8 @@ func (t *Trial) apply(r event.Record, s *Sweep) {
 		t.Stated = e.Because
 	case *event.Flagged:
 		a.Warning, a.flag = e.Text, nil
-		if e.SilentSeconds > 0 {
-			a.flag = &flag{time.Duration(e.SilentSeconds * float64(time.Second)), r.Time}
+		if e.Finding != "" {
+			a.flag = &flag{seconds(e.SilentSeconds), r.Time, e.Finding}
 		}
 	case *event.Suspended:
 		t.suspend(e, r.Time, s)
@@ -165,6 +171,9 @@ func (t *Trial) apply(r event.Record, s *Sweep) {
 		t.move(Interrupted, e.Detail)
 	case *event.Requeued:
 		t.requeue(e, r.Time)
+		if e.Reason != "" || e.Retry || e.Afresh {
+			s.Repeats = append(s.Repeats, Repeat{r.Time, *e})
+		}
 		if e.Afresh {
 			t.forget(s)
 		}
@@ -260,6 +269,7 @@ func (t *Trial) requeue(e *event.Requeued, at time.Time) {
 	}
 	t.endAttempt(at, nil)
 	t.move(Queued, e.Detail)
+	t.Alone = cmp.Or(e.Alone, t.Alone)
 	t.Pruning, t.Unjudged, t.WaitsAt = nil, nil, 0
 }
 

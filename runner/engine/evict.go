@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"sweeptui/resources"
+	"sweeptui/runner/store/event"
+	"sweeptui/runner/store/state"
+	"sweeptui/sched"
+)
+
+// evictEvery leaves one eviction the time to take effect before the next.
+const evictEvery = time.Second
+
+// awaitLock deals with an attempt that waits for another's lock.
+func (e *Engine) awaitLock(waiter, holder *attempt) {
+	waiter.stirredAt, waiter.workedAt = e.clock.awake, e.clock.awake
+	if holder.Phase != state.Frozen || waiter.Phase != state.Running || e.ending != nil || e.sweep.Run.Throttle.Suspended {
+		return
+	}
+	e.sharesLock = true
+	if holder.held {
+		holder.held = false
+		e.notice("trial %d is no longer suspended, since trial %d waits for its lock", holder.ID, waiter.ID)
+	}
+	e.unblock(waiter, holder)
+}
+
+// unblock has a frozen attempt pruned, or else thawed at once. It needs no CPUs
+// of its own, since the one that waits for it leaves its own unused.
+func (e *Engine) unblock(waiter, holder *attempt) {
+	if e.isWaiting(holder.Trial) {
+		e.evict([]*sched.Trial{&holder.Trial.Trial})
+	}
+	if holder.Phase == state.Frozen && holder.WaitsAt == 0 && holder.ended == nil && e.reclaim(holder) != nil {
+		holder.cores = waiter.cores
+		e.thaw(holder)
+	}
+}
+
+// evict has the scheduler promote or prune one of some trials that wait.
+func (e *Engine) evict(waiting []*sched.Trial) {
+	situation := e.situation()
+	situation.Waiting, situation.Crowded, situation.Room = waiting, true, false
+	e.carryOut(e.scheduler.Decide(situation))
+	e.evictedAt = e.clock.awake
+}
+
+// clearTheWay sees to it that no trial waits long for one that a scheduler has frozen.
+func (e *Engine) clearTheWay(next wait, attempts []*attempt) {
+	if e.ending != nil || e.sweep.Run.Throttle.Suspended || e.clock.awake-e.evictedAt < evictEvery {
+		return
+	}
+	frozen := slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return a.Phase != state.Frozen || a.held || a.ended != nil })
+	if len(frozen) == 0 {
+		return
+	}
+	// Not every kind of lock shows, so an unusual rest is put down to the trial that was frozen last.
+	if i := slices.IndexFunc(attempts, e.restsUnusually); i >= 0 {
+		attempts[i].evictions++
+		e.unblock(attempts[i], slices.MaxFunc(frozen, func(a, b *attempt) int { return int(a.pausedAt - b.pausedAt) }))
+		return
+	}
+	var waiting []*sched.Trial
+	for _, a := range frozen {
+		if e.isWaiting(a.Trial) {
+			waiting = append(waiting, &a.Trial.Trial)
+		}
+	}
+	runsAlone := func(a *attempt) bool { return a.Alone == resources.Memory && a.hasCPUs }
+	if len(waiting) > 0 && (next.Obstacle == event.ByMemory || slices.ContainsFunc(attempts, runsAlone) || e.allocator.Wanted()) {
+		e.evict(waiting)
+	}
+}
+
+// restsUnusually grows more patient with each eviction, so that a trial that has
+// simply hung costs only a few frozen ones their places.
+func (e *Engine) restsUnusually(a *attempt) bool {
+	const least = 5 * time.Second
+	return a.measured && a.Phase == state.Running && e.clock.awake-a.stirredAt >= max(least, 2*e.pace.longestRest)<<a.evictions
+}
