@@ -32,14 +32,14 @@ const (
 
 const (
 	// trendVariance lets the scores of all runs rise together as they learn.
-	trendVariance = 1
+	trendVariance = 2
 	// leastNoise keeps the covariance positive definite under rounding.
 	leastNoise = 1e-8
 )
 
 // Kernel is the covariance of two observations:
 //
-//	(trend + likeness of parameters + same configuration + same seed) × nearness in time + noise
+//	trend + (likeness of parameters + same configuration + same seed) × nearness in time + noise
 //
 // An early score thus says something of the last one without being taken for it.
 type Kernel struct {
@@ -97,9 +97,11 @@ func (k *Kernel) likeness(a, b []float64) (value, slope float64) {
 func sameConfig(a, b *Observation) bool { return a == b || a.Config == b.Config && a.Config != 0 }
 func sameRun(a, b *Observation) bool    { return a == b || a.Run == b.Run && a.Run != 0 }
 
+func trend(a, b *Observation) float64 { return trendVariance * (1 - math.Abs(a.Early-b.Early)) }
+
 // shared returns what two observations have in common, were they of one time.
 func (k *Kernel) shared(a, b *Observation, likeness float64) float64 {
-	sum := trendVariance + likeness
+	sum := likeness
 	if sameConfig(a, b) {
 		sum += k.values[configVariance]
 	}

@@ -60,7 +60,7 @@ func (p *Posterior) covariances(o *Observation) []float64 {
 		if i == 0 || !sameConfig(&p.seen[i], &p.seen[i-1]) {
 			likeness, _ = p.likeness(o.At, p.seen[i].At)
 		}
-		v = append(v, p.shared(o, &p.seen[i], likeness)*between(own, p.nearness[i]))
+		v = append(v, trend(o, &p.seen[i])+p.shared(o, &p.seen[i], likeness)*between(own, p.nearness[i]))
 	}
 	p.scratch = v
 	return v
@@ -74,15 +74,14 @@ func (p *Posterior) whiten(v []float64) []float64 {
 	return v
 }
 
-// Predict returns the mean and the deviation of the last score at a place, as far
-// as the parameters explain it.
-func (p *Posterior) Predict(at []float64) (mean, deviation float64) {
+// Deviation returns how far off the mean at a place may be, noise apart.
+func (p *Posterior) Deviation(at []float64) float64 {
 	v := p.whiten(p.covariances(&Observation{At: at}))
-	return floats.Dot(v, p.whitened), math.Sqrt(max(trendVariance+p.values[smoothVariance]-floats.Dot(v, v), 1e-12))
+	return math.Sqrt(max(trendVariance+p.values[smoothVariance]-floats.Dot(v, v), 1e-12))
 }
 
 // Mean returns the last score of a configuration, averaged over seeds. Config is
-// 0 for one that has not run. It is far cheaper than Predict.
+// 0 for one that has not run. It is far cheaper than Deviation.
 func (p *Posterior) Mean(at []float64, config int) float64 {
 	return floats.Dot(p.covariances(&Observation{At: at, Config: config}), p.weighting())
 }

@@ -3,12 +3,10 @@ package search
 import (
 	"maps"
 	"math"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 
 	"sweeptui/sched"
-	"sweeptui/sched/gp"
 	"sweeptui/sched/space"
 )
 
@@ -21,18 +19,6 @@ const mostObservations = 160
 type gpSearch struct {
 	objectives []*model
 	margin     *model // nil if nothing is required
-}
-
-// model is a Gaussian process of one quantity.
-type model struct {
-	of quantity
-	// lessons, unless nil, gives what earlier sweeps add to so many trials.
-	lessons func(trials int) []gp.Observation
-	*gp.Posterior
-	warp warp
-	// The kernel is the dear part, and changes slowly: it is fitted to the
-	// first fitted trials, and anew only when some more have come.
-	fitted int
 }
 
 func newGPSearch(s *Study) *gpSearch {
@@ -65,9 +51,13 @@ func (g *gpSearch) propose(s *Study, rng *rand.Rand) space.Point {
 	if g.margin != nil {
 		g.margin.update(s, trials, running)
 	}
-	front, centres := g.front(s.configsOf(trials, running))
+	tried := slices.Concat(trials, running)
+	front, centres := g.front(s.configsOf(tried))
 	unbeaten, beliefs := newUnbeaten(floor, front), make([]belief, len(g.objectives))
 	return s.maximize(func(at []float64) float64 {
+		if slices.ContainsFunc(tried, func(t *trial) bool { return isBeside(t.config.at, at) }) {
+			return -1
+		}
 		for i, m := range g.objectives {
 			beliefs[i] = m.belief(at)
 		}
@@ -75,9 +65,14 @@ func (g *gpSearch) propose(s *Study, rng *rand.Rand) space.Point {
 	}, centres, rng)
 }
 
+// isBeside reports whether two places are within a thousandth of every range.
+func isBeside(a, b []float64) bool {
+	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) < 1e-3 })
+}
+
 // configsOf lists the configurations that a proposal has to beat.
-func (s *Study) configsOf(trials, running []*trial) (configs []*config) {
-	for _, t := range slices.Concat(trials, running) {
+func (s *Study) configsOf(trials []*trial) (configs []*config) {
+	for _, t := range trials {
 		if !t.Broke() && !slices.Contains(configs, t.config) {
 			configs = append(configs, t.config)
 		}
@@ -121,7 +116,7 @@ func (g *gpSearch) front(configs []*config) (front [][]float64, centres []candid
 // that a near-duplicate is worth nothing (after Huang et al., 2006).
 func (g *gpSearch) novelty(beliefs []belief) (most float64) {
 	for i, b := range beliefs {
-		noise := math.Sqrt(g.objectives[i].Noise())
+		noise := math.Sqrt(g.objectives[i].kernel.Noise())
 		most = max(most, 1-noise/math.Hypot(noise, 2*b.deviation))
 	}
 	return most
@@ -132,32 +127,4 @@ func (g *gpSearch) chanceWithin(at []float64) float64 {
 		return 1
 	}
 	return g.margin.belief(at).chanceAbove(g.margin.warp.of(0))
-}
-
-func (m *model) update(s *Study, trials, running []*trial) {
-	refitEvery := 1 << bits.Len(uint(len(s.trials)/12))
-	if upTo := len(s.trials) / refitEvery * refitEvery; m.Posterior == nil || m.fitted != upTo {
-		first := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.ID > upTo })
-		m.Posterior, m.fitted = gp.Fit(s.cube.unordered(), m.observe(first)).Given(nil), upTo
-	}
-	m.Posterior = m.Given(m.observe(trials))
-	// Believing that running trials will end as predicted leaves nothing to
-	// learn beside them, so that the next one looks elsewhere.
-	for _, t := range running {
-		m.Add(gp.Observation{At: t.config.at, Config: t.config.id, Run: t.ID, Y: m.mean(t.config)})
-	}
-}
-
-func (m *model) observe(trials []*trial) (seen []gp.Observation) {
-	if seen, m.warp = observe(trials, m.of); m.lessons != nil {
-		seen = append(seen, m.lessons(len(trials))...)
-	}
-	return seen
-}
-
-func (m *model) mean(c *config) float64 { return m.Mean(c.at, c.id) }
-
-func (m *model) belief(at []float64) belief {
-	mean, deviation := m.Predict(at)
-	return belief{mean, deviation}
 }

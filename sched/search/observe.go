@@ -67,6 +67,7 @@ func observe(trials []*trial, of quantity) ([]gp.Observation, warp) {
 			steps, gains = append(steps, m.Step), append(gains, m.Value)
 		}
 	}
+	levelWithEnd(steps, gains)
 	w := newWarp(gains)
 	for i, step := range steps {
 		seen[i].Y = w.of(gains[i])
@@ -75,4 +76,21 @@ func observe(trials []*trial, of quantity) ([]gp.Observation, warp) {
 		}
 	}
 	return seen, w
+}
+
+// levelWithEnd lowers the gains at each step at which the best is above the best
+// at the end, as where all trials overfit. Or else a model would favour the places
+// whose trials were pruned before they could get worse.
+func levelWithEnd(steps, gains []float64) {
+	bestAt := map[float64]float64{}
+	for i, step := range steps {
+		if best, has := bestAt[step]; !math.IsNaN(gains[i]) && (!has || gains[i] > best) {
+			bestAt[step] = gains[i]
+		}
+	}
+	if end, has := bestAt[math.Inf(1)]; has {
+		for i, step := range steps {
+			gains[i] -= max(bestAt[step]-end, 0)
+		}
+	}
 }

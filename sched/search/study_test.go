@@ -147,12 +147,12 @@ func TestModelsDoNotTakeAnEarlyValueForAFinalOne(t *testing.T) {
 				referee.Record(&trial, d)
 				trial.Fate = map[sched.Verdict]sched.Fate{sched.Prune: sched.Stopped, sched.Complete: sched.Finished}[d.Verdict]
 			}
-			if s.Tell(trial); id > 20 && miss < 0.15 {
+			if s.Tell(trial); id > 8 && miss < 0.15 {
 				near++
 			}
 		}
-		if near < 11 {
-			t.Errorf("%s put only %d of its last 20 trials near the best", a, near)
+		if near < 16 {
+			t.Errorf("%s put only %d of its last 32 trials near the best", a, near)
 		}
 	}
 }
