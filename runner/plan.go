@@ -46,6 +46,8 @@ type Plan struct {
 	Warnings []string
 	// Notes say what the user should know, but need not change.
 	Notes []string
+	// Search is set for a rerun.
+	Search *event.Search
 
 	edit *engine.Edit
 }
@@ -98,6 +100,7 @@ func (p *Plan) Create(out, base string) (folder.Folder, error) {
 		return f, err
 	}
 	opened := engine.Opening(p.Sweep)
+	opened.Search = p.Search
 	opened.ID, opened.Base, opened.File = strings.ToLower(rand.Text()[:10]), base, p.originalFile()
 	err = os.WriteFile(f.SweepFile(), p.Sweep.Source, 0o666)
 	if err == nil {

@@ -29,7 +29,7 @@ func (e *Engine) read(a *attempt, b logs.Batch) {
 	}
 	for _, notice := range b.Notices {
 		// Trials tend to give the same notice, with other numbers in it.
-		if e.isNews(strings.Join(strings.FieldsFunc(notice, unicode.IsDigit), "")) {
+		if e.isNews(topic(strings.Join(strings.FieldsFunc(notice, unicode.IsDigit), ""))) {
 			e.notice("trial %d: %s", a.ID, notice)
 		}
 	}
@@ -85,7 +85,7 @@ func (e *Engine) judge(a *attempt, report logs.Report) {
 	// One that was spared may have lost its checkpoint to clean.
 	startsOver := a.Attempt.ReportedAt.IsZero() && report.Step < a.Checkpoint-1 && report.Step <= a.Last.Step
 	if startsOver && !a.Spared && e.isNews("segments") {
-		e.doubt(fmt.Sprintf("Trial %d went back to step %s, though its checkpoint was at step %s. A script must load from {checkpoint_dir}, and count its steps on from there.",
+		e.warn(fmt.Sprintf("Trial %d went back to step %s, though its checkpoint was at step %s. A script must load from {checkpoint_dir}, and count its steps on from there.",
 			a.ID, text.Number(report.Step), text.Number(a.Checkpoint)))
 	}
 	decision := e.scheduler.Judge(&a.Trial.Trial, score.Report{Step: report.Step, Value: report.Value, Seconds: a.Runtime(e.now).Seconds()}, e.pauseOf(a))
@@ -136,14 +136,14 @@ func (e *Engine) takeLate(a *attempt, report logs.Report) {
 	// An adopted attempt's reports are all read again, and go back for that reason alone.
 	complete := a.Attempt.Verdict.Status == event.StatusCompleted && !a.Attempt.ReportedAt.IsZero()
 	if complete && report.Step < a.finalStep && e.isNews("late steps") {
-		e.doubt(fmt.Sprintf("The steps of #%d went back after it was complete, as they do when one script runs several folds, so only the first pass has a score. Run one fold in each trial with search.across.", a.ID))
+		e.warn(fmt.Sprintf("The steps of #%d went back after it was complete, as they do when one script runs several folds, so only the first pass has a score. Run one fold in each trial with search.across.", a.ID))
 	}
 }
 
 // announceRule says when the curves have changed how all trials are scored.
 func (e *Engine) announceRule(before score.Rule) {
 	rule := e.sweep.Referee.Rule
-	if rule == before || !e.isNews(fmt.Sprint(rule)) {
+	if rule == before || !e.isNews(topic(fmt.Sprint(rule))) {
 		return
 	}
 	switch {

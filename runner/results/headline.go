@@ -155,5 +155,8 @@ func (r ranking) groups() (lines []string) {
 			lines = append(lines, fmt.Sprintf("Best with %s=%s: %s", r.Scoring.Compare, text.Value(group.Value), mention(best)))
 		}
 	}
+	if len(lines) > 1 && r.Search == nil {
+		lines = append(lines, `To compare them on fresh seeds, run "sweeptui rerun" on this sweep, and "sweeptui compare" on that.`)
+	}
 	return lines
 }

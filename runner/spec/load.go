@@ -109,7 +109,6 @@ type loader struct {
 	rungs                                  sched.ASHA
 	schedule                               sched.Schedule
 	constraintSources                      []string
-	zips                                   [][]string
 
 	// names holds every parameter, even one whose domain has a mistake.
 	names    []string

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,26 +23,67 @@ func (s *Sweep) Rewrite() *Rewrite {
 	return &Rewrite{s, root}
 }
 
-// Fix gives every tuned parameter its value at the point. Conditions, what expr
-// computes and search.across stay as they are.
-func (r *Rewrite) Fix(point space.Point) {
-	r.Remove("search.compare")
+// Fix gives every tuned parameter its value at some points: one, or one for each
+// value of search.compare. Conditions, what expr computes and search.across stay as they are.
+func (r *Rewrite) Fix(points []space.Point) error {
+	var zipped []space.Value
 	for _, p := range r.sweep.Search.Space {
 		declaration := r.declarationOf(p.Name)
 		isComputed := slices.ContainsFunc(declaration.Children, func(n *configfile.Node) bool { return fold(n.Key) == "expr" })
 		if isComputed || r.sweep.DependsOnTask(p.Name) {
 			continue
 		}
-		value, active := point.Get(p.Name)
-		if !active {
-			value = p.Default()
+		values, value := valuesAt(points, p.Name), p.Default()
+		if len(values) > 0 {
+			value = values[0]
 		}
-		if when := p.When(); when != nil {
+		switch when := p.When(); {
+		case slices.ContainsFunc(values, func(other space.Value) bool { return other != value }):
+			if len(values) < len(points) {
+				return fmt.Errorf("%s is set otherwise in some groups, and not at all in others; give the number of one trial at a time", p.Name)
+			}
+			value, zipped = space.List(values...), append(zipped, space.Text(p.Name))
+		case when != nil:
 			value = space.Table(space.Point{{Name: "choice", Value: space.List(value)}, {Name: "when", Value: space.Text(when.String())}})
-		} else if value.Kind() == space.KindList || value.Kind() == space.KindTable {
+		case value.Kind() == space.KindList || value.Kind() == space.KindTable:
 			value = space.List(value)
 		}
 		*declaration = *declaration.WithValue(value)
+	}
+	if len(zipped) == 0 {
+		r.Remove("search.compare")
+	}
+	r.zipOnly(zipped)
+	return nil
+}
+
+func valuesAt(points []space.Point, name string) (values []space.Value) {
+	for _, point := range points {
+		if value, active := point.Get(name); active {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// zipOnly replaces the groups of search.zip by one, but for those that go with the task.
+func (r *Rewrite) zipOnly(names []space.Value) {
+	var groups []space.Value
+	for _, group := range r.sweep.zips {
+		if slices.ContainsFunc(group, r.sweep.DependsOnTask) {
+			texts := make([]space.Value, len(group))
+			for i, name := range group {
+				texts[i] = space.Text(name)
+			}
+			groups = append(groups, space.List(texts...))
+		}
+	}
+	if len(names) > 1 {
+		groups = append(groups, space.List(names...))
+	}
+	r.Remove("search.zip")
+	if groups != nil {
+		r.Set("search.zip", space.List(groups...))
 	}
 }
 

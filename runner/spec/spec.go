@@ -51,6 +51,7 @@ type Sweep struct {
 	Seeding     sched.Seeding
 	Paths       space.Paths
 	constraints []space.Rule
+	zips        [][]string
 
 	Metric    Metric
 	Rules     sched.Rules

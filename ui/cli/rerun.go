@@ -25,9 +25,10 @@ func rerunCommand() *cobra.Command {
 		Use:   "rerun [DIR] [ID]",
 		Short: "Run the winner, or one trial's configuration, on fresh seeds",
 		Long: `Run the winner, or one trial's configuration, on fresh seeds. This is a new sweep
-in a folder of its own, so its mean leaves out the runs that selected the winner.`,
+in a folder of its own, so its mean leaves out the runs that selected the winner.
+Without DIR it starts from the latest sweep that is no rerun itself.`,
 		Example: `  sweeptui rerun --seeds 10
-  sweeptui rerun sweeps/first 12 --set epochs=200 --set scheduler.max_t=200`,
+  sweeptui rerun sweeps/first 12 --set epochs=200`,
 		Args: takes(0, 2), ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, ids, err := dirAndTrials(cmd, args, 0)
@@ -41,13 +42,17 @@ in a folder of its own, so its mean leaves out the runs that selected the winner
 			case len(ids) == 1:
 				request.Trial = ids[0]
 			}
+			search, err := rerun.LatestSearch(dir)
+			if err != nil {
+				return err
+			}
 			return withSweep(state.Brief, func(view *state.View) error {
 				plan, err := planRerun(view, request, options)
 				if err != nil {
 					return err
 				}
 				return shown.start(plan, out, view.Base)
-			})(cmd, []string{dir})
+			})(cmd, []string{string(search)})
 		},
 	}
 	addSiteFlags(cmd, &options)
@@ -55,6 +60,8 @@ in a folder of its own, so its mean leaves out the runs that selected the winner
 	cmd.Flags().StringVar(&out, "out", "", "the new sweep's folder: a new or empty `DIR` (default sweeps/<name>-rerun-<time>)")
 	cmd.Flags().IntVar(&request.Seeds, "seeds", 5, "run on `N` fresh seeds")
 	cmd.Flags().StringArrayVar(&request.Set, "set", nil, "change a parameter or a key of the sweep file, as `NAME=VALUE`")
+	cmd.Flags().BoolVar(&request.SameSeed, "same-seed", false, "run once, on the seed that the trial had")
+	cmd.MarkFlagsMutuallyExclusive("seeds", "same-seed")
 	return cmd
 }
 
@@ -68,6 +75,6 @@ func planRerun(view *state.View, request rerun.Request, options runner.Options) 
 	if err != nil {
 		return nil, err
 	}
-	plan.Notes, plan.Warnings = append(plan.Notes, again.Note), append(plan.Warnings, again.Warnings...)
+	plan.Notes, plan.Search = append(plan.Notes, again.Note), again.Search
 	return plan, nil
 }

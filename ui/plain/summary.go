@@ -40,6 +40,9 @@ func Summary(out io.Writer, v *state.View, rows, width int) {
 		writeWayBack(out, v, v.Trial(winner.Trials[0].ID))
 	}
 	writeFailures(out, v)
+	if night := results.Night(v); len(night) > 0 {
+		fmt.Fprintf(out, "\nAlong the way:\n  %s\n", text.CleanLines(strings.Join(night, "\n  ")))
+	}
 }
 
 // Configurations writes the ranking by configuration, within a width unless that is 0.

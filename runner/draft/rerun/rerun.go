@@ -1,18 +1,16 @@
-// Package rerun makes a new sweep that runs one configuration of an earlier
-// sweep on fresh seeds.
+// Package rerun makes a new sweep that runs what an earlier one chose, on fresh seeds.
 package rerun
 
 import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"sweeptui/runner/spec"
+	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/state"
-	"sweeptui/runner/workspace"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
 	"sweeptui/text"
@@ -20,23 +18,27 @@ import (
 
 // Request says what to run again.
 type Request struct {
-	// Trial is 0 for the winner.
+	// Trial is 0 for the winner, or with search.compare for that of each group.
 	Trial int
 	Seeds int
+	// SameSeed asks for one run, on the seed that the trial had.
+	SameSeed bool
 	// Set holds assignments, name=value, to parameters and to keys of the file.
 	Set []string
 }
 
-// Rerun is the new sweep, with what its user should know.
+// Rerun is the new sweep.
 type Rerun struct {
-	Sweep    *spec.Sweep
-	Note     string
-	Warnings []string
+	Sweep *spec.Sweep
+	// Trial is the first of those whose configurations it runs.
+	Trial  *state.Trial
+	Search *event.Search
+	Note   string
 }
 
 // New writes the new sweep's file and reads it. It creates nothing.
 func New(v *state.View, r Request) (*Rerun, error) {
-	trial, err := choose(v, r.Trial)
+	trials, err := choose(v, r)
 	if err != nil {
 		return nil, err
 	}
@@ -44,103 +46,107 @@ func New(v *state.View, r Request) (*Rerun, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Groups are compared on the same seeds.
+	if len(trials) > 1 && v.Seeding.ByTrial {
+		source = pairSeeds(source)
+	}
 	old, err := spec.Parse(folder.Short(v.Folder.SweepFile()), source, v.Base)
 	if err != nil {
 		return nil, err
 	}
-	file := old.Rewrite()
-	repeatOnly(file, old, v, r.Seeds)
-	if err := assign(file, old, trial.Point, r.Set); err != nil {
-		return nil, fmt.Errorf("--set: %w", err)
+	f := file{old.Rewrite(), old, v}
+	f.stopSearching()
+	f.keepRule()
+	seeds := "its own seed"
+	if r.SameSeed {
+		f.repeatSeed(trials[0])
+	} else {
+		f.drawSeeds(r.Seeds, len(trials) > 1)
+		seeds = text.Count(r.Seeds, "fresh seed") + ". The mean leaves out the runs that selected it"
 	}
-	note := fmt.Sprintf("This runs the configuration of #%d in %s on %s. Its mean leaves out the runs that selected it.",
-		trial.ID, folder.Short(v.Folder), text.Count(r.Seeds, "fresh seed"))
-	sweep, err := spec.Parse("the rerun's sweep file", file.Bytes(note), v.Base)
+	if err := f.assign(trials, r.Set); err != nil {
+		return nil, err
+	}
+	note := fmt.Sprintf("This runs the configuration of %s in %s on %s.", numbers(trials), folder.Short(v.Folder), seeds)
+	sweep, err := spec.Parse("the rerun's sweep file", f.Bytes(note), v.Base)
 	if err != nil {
 		return nil, err
 	}
-	return &Rerun{Sweep: sweep, Note: note, Warnings: warnings(v, trial, sweep)}, nil
+	return &Rerun{sweep, trials[0], searchOf(v), note}, nil
 }
 
-func choose(v *state.View, id int) (*state.Trial, error) {
-	switch {
-	case v.Schedule.Type == sched.PBT:
-		return nil, errors.New("a result of PBT comes from a history of changing parameters, which one configuration cannot repeat; run the sweep file again with another seed")
-	case id == 0 && v.Best() == nil:
-		return nil, errors.New("no trial has a score, so there is no winner; give the number of a trial")
-	case id == 0:
-		return v.Best(), nil
-	case v.Trial(id) == nil:
-		return nil, fmt.Errorf("there is no trial %d; the sweep has %s", id, text.Count(len(v.Trials), "trial"))
+// LatestSearch returns the latest sweep in a folder that is no rerun itself, so
+// that one ablation does not build on another. A sweep that is named is taken as it is.
+func LatestSearch(path string) (folder.Folder, error) {
+	found, err := folder.Find(path)
+	if path == "" {
+		path = folder.Home
 	}
-	return v.Trial(id), nil
-}
-
-// repeatOnly takes the search and the pruning out of the file.
-func repeatOnly(file *spec.Rewrite, old *spec.Sweep, v *state.View, seeds int) {
-	var lastSeed int64
-	var lastRepeat int
-	for _, t := range v.Trials {
-		lastSeed, lastRepeat = max(lastSeed, t.Seed), max(lastRepeat, t.Repeat)
-	}
-	if lastSeed > math.MaxUint32-spec.MaxTrials {
-		lastSeed = 0 // far below all that were used
-	}
-	file.Remove("trials", "limits.budget", "scheduler", "search.baseline", "search.constraints", "search.learn_from")
-	file.Set("name", space.Text(strings.TrimSuffix(v.Name, "-rerun")+"-rerun"))
-	file.Set("seed", space.Int(lastSeed))
-	file.Set("search.algorithm", space.Text("grid"))
-	file.Set("search.repeats", space.Int(int64(seeds)))
-	file.Set("search.first_repeat", space.Int(int64(old.FirstRepeat+lastRepeat)))
-	file.Set("search.confirm", space.Int(0))
-	// One configuration has no others to be scaled against.
-	if old.Search.Scoring.Aggregate == sched.Normalized {
-		file.Set("search.aggregate", space.Text(string(sched.Mean)))
-	}
-	if old.Metric.Name == "" {
-		return
-	}
-	file.Set("scheduler.type", space.Text("none"))
-	if asha := old.Rules.ASHA; asha != nil && asha.MaxT > 0 {
-		file.SetAsWritten("scheduler.max_t", fmt.Sprint(asha.MaxT))
-	}
-}
-
-// assign takes a name for a parameter's if it can.
-func assign(file *spec.Rewrite, old *spec.Sweep, point space.Point, assignments []string) error {
-	var ofParams []string
-	for _, assignment := range assignments {
-		name, written, _ := strings.Cut(assignment, "=")
-		name, written = strings.TrimSpace(name), strings.TrimSpace(written)
-		param, prefixed := strings.CutPrefix(name, "params.")
-		switch {
-		case slices.Contains(old.Search.Space.Names(), name), !spec.IsKey(name), written == "", name == "params":
-			ofParams = append(ofParams, assignment)
-		case prefixed:
-			ofParams = append(ofParams, param+"="+written)
-		default:
-			file.SetAsWritten(name, written)
+	all := folder.List(path)
+	for i := len(all) - 1; err == nil && i >= 0 && found == all[len(all)-1]; i-- {
+		if !isRerun(all[i]) {
+			return all[i], nil
 		}
 	}
-	point, err := old.Assign(point, ofParams)
-	file.Fix(point)
-	return err
+	return found, err
 }
 
-func warnings(v *state.View, trial *state.Trial, sweep *spec.Sweep) (warnings []string) {
-	if edited := workspace.EditedSince(v.Folder, trial.Code()); len(edited) > 0 {
-		_, restore := workspace.DescribeCode(v.Folder, trial.Code())
-		warnings = append(warnings, fmt.Sprintf("%s changed after #%d ran, and this runs the code as it is now; to get the old code into a folder for --set dir=..., run: %s",
-			text.List(edited, 3), trial.ID, restore))
+func isRerun(f folder.Folder) bool {
+	v, err := state.Watch(f, state.Brief)
+	if err != nil {
+		return false
 	}
-	if slices.Contains(sweep.Search.Space.Names(), "seed") {
-		warnings = append(warnings, "seed is a parameter of this sweep, so the runs may all repeat the same seeds; only a script that reads {repeat} or SWEEPTUI_SEED gets fresh ones")
+	defer v.Close()
+	return strings.HasSuffix(v.Name, suffix)
+}
+
+// suffix ends the name of a rerun.
+const suffix = "-rerun"
+
+func choose(v *state.View, r Request) (trials []*state.Trial, err error) {
+	switch {
+	case v.Schedule.Traits().Forks:
+		return nil, errors.New("a result of PBT comes from a history of changing parameters, which one configuration cannot repeat; run the sweep file again with another seed")
+	case r.Trial != 0 && v.Trial(r.Trial) == nil:
+		return nil, fmt.Errorf("there is no trial %d; the sweep has %s", r.Trial, text.Count(len(v.Trials), "trial"))
+	case r.Trial != 0:
+		return []*state.Trial{v.Trial(r.Trial)}, nil
+	case v.Best() == nil:
+		return nil, errors.New("the sweep has no winner; give the number of a trial")
+	case len(v.Groups) == 0 || r.SameSeed:
+		return []*state.Trial{v.Best()}, nil
 	}
-	if v.Scoring.Aggregate == sched.Normalized {
-		warnings = append(warnings, "one configuration cannot be normalized, so this gives its plain mean over the tasks; compare it with the sweep task by task")
+	for _, group := range v.GroupResults(v.Standings()) {
+		if best := sched.Winner(group.Standings); best != nil {
+			trials = append(trials, v.Trial(best.Trials[0].ID))
+		}
 	}
-	if sweep.Uses("trial") && !sweep.Isolate.On {
-		warnings = append(warnings, "{trial} counts from 1 again; a path that is named by it would be the earlier sweep's")
+	return trials, nil
+}
+
+func numbers(trials []*state.Trial) string {
+	ids := make([]string, len(trials))
+	for i, t := range trials {
+		ids[i] = fmt.Sprint("#", t.ID)
 	}
-	return warnings
+	return text.List(ids, len(ids))
+}
+
+// searchOf says what it took to choose the configurations.
+func searchOf(v *state.View) *event.Search {
+	if v.Search != nil {
+		return v.Search
+	}
+	search := &event.Search{Folder: string(v.Folder), Spent: make([]event.Spent, max(len(v.Groups), 1))}
+	for i, value := range v.Groups {
+		search.Spent[i].Group = space.Point{{Name: v.Scoring.Compare, Value: value}}
+	}
+	for _, t := range v.Trials {
+		spent := &search.Spent[t.Group]
+		spent.Seconds = math.Round(1000*(spent.Seconds+t.Runtime(v.LastEvent).Seconds())) / 1000
+		if t.ID == t.Config && t.Attempt.Number > 0 {
+			spent.Configurations++
+		}
+	}
+	return search
 }

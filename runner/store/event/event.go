@@ -47,9 +47,24 @@ type Opened struct {
 	Seeding  sched.Seeding  `json:"seeding,omitzero"`
 	// Tasks holds the combinations of the values of search.across.
 	Tasks []space.Point `json:"tasks,omitempty"`
+	// Search is set in a rerun, and is the sweep that chose what it runs.
+	Search *Search `json:"search,omitempty"`
 	// File is the user's own sweep file, and Source its text. Format 1 has neither.
 	File   string `json:"file,omitempty"`
 	Source string `json:"source,omitempty"`
+}
+
+// Search is an earlier sweep, with what it spent on each value of search.compare, or else in all.
+type Search struct {
+	Folder string  `json:"folder"`
+	Spent  []Spent `json:"spent"`
+}
+
+// Spent is the effort that went into one search.
+type Spent struct {
+	Group          space.Point `json:"group,omitempty"`
+	Configurations int         `json:"configurations"`
+	Seconds        float64     `json:"seconds"`
 }
 
 // Param describes a parameter to those who read results.
