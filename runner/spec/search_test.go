@@ -59,7 +59,9 @@ k = { expr = "1 + 1" }`)
 			continue
 		}
 		point := before.Search.Space.At(func(int) float64 { return 1 })
-		file.Fix(point)
+		if err := file.Fix([]space.Point{point}); err != nil {
+			t.Fatal(err)
+		}
 		file.Remove("search.baseline", "search.constraints", "scheduler", "trials")
 		if got := mustParse(t, string(file.Bytes())).Search.Space; got.Size() != 1 || got.GridPoint(0).Key() != point.Key() {
 			t.Errorf("%v is not the one point of\n%s", space.Table(point), file.Bytes())
