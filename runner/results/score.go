@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"sweeptui/runner/store/state"
 	"sweeptui/sched"
@@ -20,6 +21,8 @@ func Rule(sweep *state.Sweep) string {
 		return "Ranked by the fewest steps to solve the task. The trials that did not follow by " + basis + "."
 	case len(sweep.Tasks) > 0 || sweep.Scoring.Aggregate == sched.IQM:
 		return fmt.Sprintf("Ranked by configuration, by %s. A trial's score is %s.", aggregates[sweep.Scoring.Aggregate], basis)
+	case slices.ContainsFunc(sweep.Trials, func(t *state.Trial) bool { return t.ID != t.Config }):
+		return fmt.Sprintf("Ranked by configuration, by the mean over its seeds. A trial's score is %s.", basis)
 	case rule.Statistic == score.Last && !rule.Smooth:
 		basis = "each trial's last value, not its best"
 	}

@@ -47,7 +47,9 @@ search = { zip = [["model", "batch"], ["classes", "data"]], across = ["data"], b
 		t.Errorf("the baseline is %s, on %d tasks", got, s.Search.Scoring.Tasks)
 	}
 	file := s.Rewrite()
-	file.Fix(s.Search.Baseline)
+	if err := file.Fix([]space.Point{s.Search.Baseline}); err != nil {
+		t.Fatal(err)
+	}
 	again := mustParse(t, string(file.Bytes())).Search.Space
 	if got := space.Table(again.GridPoint(1)).JSON(); got != `{"model":"l","batch":16,"classes":100,"data":"b"}` || again.Size() != 2 {
 		t.Errorf("the rerun has %v points, with %s", again.Size(), got)
