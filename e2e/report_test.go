@@ -25,8 +25,8 @@ heading.click(); heading.click();
 const column = [...document.querySelectorAll("#trials tbody tr")].map(row => row.cells[heading.cellIndex].textContent);
 const plots = () => [...document.querySelectorAll("svg")].filter(svg => svg.checkVisibility());
 const shown = () => plots().length, switched = () => { const before = plots()[0]; logarithmic.click(); return plots()[0] !== before; };
-// The winner is the largest dot of the first plot, and the pointer must find its tip there.
-const dot = [...plots()[0].querySelectorAll("path[style='fill:#D55E00']")].at(-1);
+// The winner is the last dot of the best so far, and the pointer must find its tip there.
+const dot = [...plots()[1].querySelectorAll("path[style='fill:#D55E00']")].at(-1);
 dot.scrollIntoView({ block: "center" });
 const box = dot.getBoundingClientRect(), tip = /x=100$/.test(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2).textContent);
 document.body.dataset.probe = [[...new Set(column)].join(), shown(), switched(), tip,
@@ -38,7 +38,7 @@ func TestTheReportWorksInABrowserAndKeepsTextAsText(t *testing.T) {
 	b.awaitExit(b.startSweep(), 0)
 	b.contains(b.run(0, "report", "out"), "out/report.html")
 	page := b.read("out/report.html")
-	b.contains(page, "Best: trial 2, with &lt;i&gt;score&lt;/i&gt; 400", "lies at the upper edge", "Early stopping ended", "KeyError: &#39;&lt;b&gt;four")
+	b.contains(page, "Best: #2 with &lt;i&gt;score&lt;/i&gt; 400", "lies at the upper edge", "Early stopping ended", "KeyError: &#39;&lt;b&gt;four")
 	if strings.Count(page, "<script") != 1 || regexp.MustCompile(`(src|href)="`).MatchString(page) {
 		t.Error("the page has a script that is not its own, or loads another file")
 	}

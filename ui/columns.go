@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"sweeptui/runner/results"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
 	"sweeptui/sched"
@@ -83,9 +84,29 @@ func numberColumn(name string, number func(*state.Trial) (float64, bool)) column
 		}}
 }
 
+func known(x float64) (float64, bool) { return x, !math.IsNaN(x) }
+
+func yesNoColumn(name string, holds func(*state.Trial) bool) column {
+	cell := func(t *state.Trial) string {
+		if holds(t) {
+			return "yes"
+		}
+		return "no"
+	}
+	return column{name: name, largestFirst: true, cell: cell, field: func(t *state.Trial) field { return textField(cell(t)) }}
+}
+
+// shownColumns has one for each number that the sweep file names beside the metric.
+func (c *scene) shownColumns(value func(t *state.Trial, index int) float64) (columns []column) {
+	for i, name := range c.Scoring.Named() {
+		columns = append(columns, numberColumn(name, func(t *state.Trial) (float64, bool) { return known(value(t, i)) }))
+	}
+	return columns
+}
+
 // scoreColumn is named for the metric, and sorts the best first.
 func (c *scene) scoreColumn(score func(*state.Trial) (float64, bool)) column {
-	col := numberColumn(c.Metric, score)
+	col := numberColumn(results.ScoreName(c.Sweep), score)
 	col.alias, col.width, col.largestFirst = "score", 6, c.Rules.Mode == sched.Max
 	return col
 }

@@ -37,7 +37,7 @@ var configListing = listing{
 
 func (c *scene) configColumns() []column {
 	rank := numberColumn("rank", func(t *state.Trial) (float64, bool) { return float64(c.ranks[t.Config]), true })
-	spread := numberColumn("spread", func(t *state.Trial) (float64, bool) { return c.standingOf(t).Spread, c.standingOf(t).Seeds > 1 })
+	margin := numberColumn("±95%", func(t *state.Trial) (float64, bool) { return known(c.standingOf(t).Margin()) })
 	seeds := numberColumn("seeds", func(t *state.Trial) (float64, bool) { return float64(c.standingOf(t).Seeds), true })
 	seeds.largestFirst = true
 	mean := c.scoreColumn(func(t *state.Trial) (float64, bool) { return c.standingOf(t).Mean, true })
@@ -45,7 +45,14 @@ func (c *scene) configColumns() []column {
 	trials := column{name: "trials", alias: "config",
 		cell:  func(t *state.Trial) string { return c.trialsOf(c.standingOf(t)) },
 		field: func(t *state.Trial) field { return numberField(float64(t.Config)) }}
-	columns := []column{rank, c.statusColumn(), mean, spread, seeds}
+	columns := append([]column{rank, c.statusColumn(), mean, margin, seeds},
+		c.shownColumns(func(t *state.Trial, i int) float64 { return c.standingOf(t).Shown[i].Mean })...)
+	if len(c.Scoring.Objectives) > 0 {
+		columns = append(columns, yesNoColumn("front", func(t *state.Trial) bool { return c.standingOf(t).OnFront }))
+	}
+	if len(c.Scoring.Require) > 0 {
+		columns = append(columns, yesNoColumn("feasible", func(t *state.Trial) bool { return c.standingOf(t).Feasible }))
+	}
 	if len(c.Tasks) > 0 {
 		done := func(t *state.Trial) int { return len(c.Tasks) - c.standingOf(t).Missing }
 		columns = append(columns, column{name: "tasks", right: true, largestFirst: true,
@@ -68,10 +75,13 @@ func (c *scene) trialsOf(s *sched.Standing) string {
 	return strings.Join(ids, " ")
 }
 
-// configNote names the runs that count in the mean without having finished.
+// configNote names the baseline, and the runs that count in the mean without having finished.
 func (c *scene) configNote(t *state.Trial) string {
 	var notes []string
 	s := c.standingOf(t)
+	if s == c.baseline {
+		notes = append(notes, "the baseline")
+	}
 	if s.Broken > 0 {
 		notes = append(notes, text.Count(s.Broken, "run")+" failed or diverged")
 	}
@@ -103,7 +113,7 @@ func (c *scene) runs(width, height int) []string {
 		if t == c.selected {
 			margin, style, selectedLine = ">", c.chosen, len(lines)
 		}
-		line := fmt.Sprintf(format, margin, signOf(t)+strconv.Itoa(t.ID), c.Status(t), score, step, strconv.FormatInt(t.Seed, 10), originOf(t))
+		line := fmt.Sprintf(format, margin, signOf(t)+strconv.Itoa(t.ID), c.Status(t), score, step, strconv.FormatInt(c.SeedOf(t), 10), originOf(t))
 		lines = append(lines, style.Render(fit(strings.TrimRight(line, " "), width)))
 	}
 	heading := c.strong.Render(fmt.Sprintf(format, " ", "#", "status", "score", "step", "seed", ""))

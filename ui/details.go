@@ -25,8 +25,11 @@ func (c *scene) details(width int) (lines []string) {
 		score, step := results.Judged(c.Sweep, t)
 		section("score", fmt.Sprintf("%s at step %s, which is %s of %s", score, step, results.Meaning(c.Sweep), c.Metric))
 	}
+	for i, value := range t.Shown {
+		section("beside it", c.Scoring.Named()[i]+" "+results.WithMargin(value, math.NaN()))
+	}
 	section("task", c.taskOf(t))
-	section("run", fmt.Sprintf("seed %d, attempt %d, %s", t.Seed, t.Attempt.Number, text.Duration(c.runtime(t))), t.Attempt.Place)
+	section("run", fmt.Sprintf("seed %d, attempt %d, %s", c.SeedOf(t), t.Attempt.Number, text.Duration(c.runtime(t))), t.Attempt.Place)
 	if s := c.standingOf(t); s != nil && len(s.Trials) > 1 {
 		section("seeds", fmt.Sprintf("its configuration has %s (%s)", results.Score(s), c.trialsOf(s)))
 	}

@@ -86,8 +86,11 @@ func (s *screen) content(p pane, width, height int) (title string, lines []strin
 		return p.String(), s.search.summary(c, width, height)
 	case p == progressPane:
 		return p.String() + c.plotNote(false), c.progress(width, height)
+	case p == frontPane:
+		name := c.tradedFor(s.search.objective)
+		return p.String() + ", by " + text.Clean(name) + c.plotNote(false), c.front(name, width, height)
 	case p == scatterPane:
-		return p.String() + c.plotNote(false), s.search.scatters(c, width, height)
+		return p.String() + c.stageNote() + c.plotNote(false), s.search.scatters(c, width, height)
 	case p == s.view && (!s.zoomed || t == nil):
 		return s.table().title(c), s.table().draw(c, width, height)
 	case p == s.view:

@@ -12,6 +12,7 @@ import (
 	"sweeptui/resources/host"
 	"sweeptui/runner/results"
 	"sweeptui/runner/store/event"
+	"sweeptui/sched"
 	"sweeptui/text"
 )
 
@@ -38,13 +39,30 @@ func (c *scene) headline() []string {
 		until, progress = c.now, results.Progress(c.Sweep, c.now)
 	}
 	items := []string{c.accent.Bold(true).Render(text.Shorten(text.Clean(c.Name), 30)) + "  " + phase + " " + text.Duration(until.Sub(c.Run.At).Truncate(1e9)), progress}
-	if len(c.standings) > 0 {
-		items = append(items, c.good.Render(fmt.Sprintf("best %s (%s)", results.Score(c.standings[0]), c.trialsOf(c.standings[0]))))
+	if winner := sched.Winner(c.standings); winner != nil {
+		items = append(items, c.good.Render(fmt.Sprintf("best %s (%s)", results.Score(winner), c.trialsOf(winner))))
+		for i, name := range c.Scoring.Named() {
+			items = append(items, shortName(name, 24)+" "+results.Estimate(winner.Shown[i]))
+		}
+	} else if len(c.standings) > 0 {
+		items = append(items, c.warning.Render("none keeps metric.require"))
+	}
+	if gain, margin, known := c.gain(); known {
+		items = append(items, "gain over the baseline "+results.WithMargin(gain, margin))
 	}
 	if failed := c.Counts[event.StatusFailed]; failed > 0 {
 		items = append(items, c.bad.Render(fmt.Sprint(failed, " failed")))
 	}
 	return items
+}
+
+// gain is the winner's over the user's own values, once both have run to their end.
+func (c *scene) gain() (gain, margin float64, known bool) {
+	if b := c.baseline; b == nil || b == c.standings[0] || !b.Finished() || !b.Feasible || c.Referee.Rule.Race {
+		return 0, 0, false
+	}
+	gain, margin = c.Rules.Mode.GainOver(c.standings, c.baseline)
+	return gain, margin, true
 }
 
 // asides follow the headline, but are not worth a row of their own.

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"sweeptui/ui/insight"
 )
 
 // press gives a key to whatever has the focus: a form, the prompt, a question, or the screen.
@@ -45,6 +47,8 @@ func (s *screen) move(p pane, lines int) {
 		s.moveAmongRuns(lines)
 	case s.help, s.zoomed && s.view != searchPane && p != curvePane && p != logPane:
 		s.scroll = max(s.scroll+lines, 0)
+	case p == frontPane:
+		s.search.objective = max(min(s.search.objective+lines, len(insight.TradeOffs(s.Scoring))-1), 0)
 	case s.view == searchPane:
 		s.search.move(&s.scene, lines)
 	case p == logPane:

@@ -123,8 +123,11 @@ func lookingKeys() []binding {
 		on("v", "plot raw values, or the judged scores", func(s *screen) { s.raw = !s.raw }).
 			hinted("raw", func(s *screen) bool { return s.shows(curvePane) }).
 			hinted("scores", func(s *screen) bool { return s.shows(curvePane) && s.raw }),
+		on("f", "plot the parameters at the first rung", func(s *screen) { s.early = !s.early }).
+			hinted("first rung", func(s *screen) bool { return s.shows(scatterPane) && s.findings.Early != nil }).
+			hinted("final", func(s *screen) bool { return s.shows(scatterPane) && s.findings.Early != nil && s.early }),
 		on("L", "plot on a log scale, or a linear one", func(s *screen) { s.logarithmic = !s.logarithmic }).
-			hinted("log scale", func(s *screen) bool { return s.shows(curvePane, progressPane, scatterPane) }).
+			hinted("log scale", func(s *screen) bool { return s.shows(curvePane, progressPane, frontPane, scatterPane) }).
 			hinted("linear", func(s *screen) bool { return s.logarithmic }),
 		start("c", "copy a command that runs it again", (*screen).copyCommand).hinted("copy", func(s *screen) bool { return s.zoomed && s.focus == s.view && s.table() != nil }),
 	}

@@ -122,20 +122,22 @@ func (s *screen) stack(column rect, panes []pane, needs []int) []place {
 	}
 }
 
-// divideSearch puts the best so far beside the summary, or in a small terminal
-// beside the scatter plots.
+// divideSearch puts the first plot beside the summary, unless the terminal is
+// small. The others share the bottom, two at a time or in a narrow terminal one.
 func (s *screen) divideSearch(area rect, lower []pane) []place {
 	need := func(width int) int { return len(s.search.summary(&s.scene, width-4, math.MaxInt32)) + frameHeight }
-	if len(lower) == 2 && !s.small() {
-		width := area.width * 56 / 100
-		top, bottom := area.cutTop(min(max(need(width), area.height*42/100), area.height*3/5))
-		left, right := top.cutLeft(width)
-		return []place{{searchPane, left}, {progressPane, right}, {scatterPane, bottom}}
-	}
 	top, bottom := area.cutTop(min(need(area.width), area.height/2))
-	if len(lower) == 1 || area.width < 2*leastWidth {
-		return []place{{searchPane, top}, {s.tabOf(lower), bottom}}
+	places := []place{{searchPane, top}}
+	if len(lower) > 1 && !s.small() {
+		width := area.width * 56 / 100
+		top, bottom = area.cutTop(min(max(need(width), area.height*42/100), area.height*3/5))
+		left, right := top.cutLeft(width)
+		places, lower = []place{{searchPane, left}, {lower[0], right}}, lower[1:]
 	}
-	left, right := bottom.cutLeft(area.width / 2)
-	return []place{{searchPane, top}, {progressPane, left}, {scatterPane, right}}
+	if len(lower) == 1 || area.width < 2*leastWidth {
+		return append(places, place{s.tabOf(lower), bottom})
+	}
+	second := max(slices.Index(lower, s.lower), 1)
+	left, right := bottom.cutLeft(max(area.width*2/5, leastWidth))
+	return append(places, place{lower[second-1], left}, place{lower[second], right})
 }

@@ -1,6 +1,10 @@
 package ui
 
-import "slices"
+import (
+	"slices"
+
+	"sweeptui/sched"
+)
 
 // pane names one part of the screen. The first three each head a view.
 type pane int
@@ -16,13 +20,14 @@ const (
 	logPane
 	runsPane
 	progressPane
+	frontPane
 	scatterPane
 )
 
 var views = []pane{trialsPane, configsPane, searchPane}
 
 func (p pane) String() string {
-	return [...]string{"Trials", "Configurations", "Search", "Curve", "Rungs", "Processes", "Hang", "Log", "Runs", "Best so far", "By parameter"}[p]
+	return [...]string{"Trials", "Configurations", "Search", "Curve", "Rungs", "Processes", "Hang", "Log", "Runs", "Best so far", "Front", "By parameter"}[p]
 }
 
 type place struct {
@@ -83,8 +88,9 @@ func (s *screen) lowerPanes() (panes []pane) {
 		}
 	}
 	switch {
-	case s.view == searchPane && s.findings != nil && len(s.findings.Records) > 0:
-		add(progressPane, true)
+	case s.view == searchPane && s.findings != nil && len(s.findings.Configs) > 0:
+		add(progressPane, len(s.findings.Records) > 0)
+		add(frontPane, s.tradedFor(0) != "" && slices.ContainsFunc(s.standings, (*sched.Standing).Finished))
 		add(scatterPane, len(s.findings.Params) > 0)
 	case s.view == configsPane && s.selected != nil:
 		add(curvePane, true)

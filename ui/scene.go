@@ -25,6 +25,8 @@ type scene struct {
 	usage usage
 
 	standings []*sched.Standing
+	// baseline is nil if the user's own values have no score.
+	baseline *sched.Standing
 	// ranks holds each configuration's place in the standings, from 1.
 	ranks map[int]int
 	// doubts are as of the milestone.
@@ -33,14 +35,15 @@ type scene struct {
 	// findings are nil until the first analysis is done.
 	findings *insight.Findings
 
-	// raw and logarithmic say how values are plotted.
-	raw, logarithmic bool
-	marked           map[int]bool
+	// raw, early and logarithmic say how values are plotted.
+	raw, early, logarithmic bool
+	marked                  map[int]bool
 }
 
 // rank takes the ranking from the sweep.
 func (c *scene) rank() {
 	c.standings = c.Standings()
+	c.baseline = state.Baseline(c.standings)
 	if now := c.reached(); now != c.milestone {
 		c.milestone, c.doubts = now, strings.Join(results.Doubts(c.sweep, c.standings), " ")
 	}
@@ -90,7 +93,7 @@ func (c *scene) runsOf(t *state.Trial) (runs []*state.Trial) {
 func (c *scene) live() bool { return c.Running && c.Run.Finished == nil }
 
 func (c *scene) best() *state.Trial {
-	if len(c.standings) == 0 {
+	if sched.Winner(c.standings) == nil {
 		return nil
 	}
 	return c.Trial(c.standings[0].Trials[0].ID)

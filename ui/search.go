@@ -20,6 +20,8 @@ import (
 type searchView struct {
 	// param is the selected parameter's place among the findings.
 	param int
+	// objective is that of the number on the front's horizontal axis, among insight.TradeOffs.
+	objective int
 
 	// analysed is what the findings, or those under way, rest on.
 	analysed  milestone
@@ -36,7 +38,7 @@ func (s *screen) analyse() tea.Cmd {
 		return nil
 	}
 	s.search.analysed, s.search.busy = s.milestone, true
-	evidence := insight.Gather(s.Sweep, s.standings)
+	evidence := insight.Gather(s.Sweep, s.Trials, s.standings)
 	return func() tea.Msg {
 		start := time.Now()
 		findings := evidence.Analyse()
@@ -65,7 +67,7 @@ func (v *searchView) summary(c *scene, width, height int) []string {
 	case f == nil:
 		return paragraph(c.faint, "Weighing the results…", width, 1)
 	}
-	lines := paragraph(c.strong, f.Outlook, width, 4)
+	lines := paragraph(c.strong, f.Outlook.String(), width, 4)
 	lines = append(lines, paragraph(c.faint, f.Basis, width, 3)...)
 	shown := min(max(height-len(lines), 1), len(f.Params))
 	first := max(v.param-shown+1, 0)
@@ -90,7 +92,7 @@ func (c *scene) importanceRow(p insight.Param, selected bool, nameWidth, width i
 	if c.findings.Weighed {
 		room := min(width/4, 25)
 		filled := (p.Percent*room + 50) / 100
-		line += fmt.Sprintf(" %3d%% ", p.Percent) + c.accent.Render(strings.Repeat("■", filled)) + c.faint.Render(strings.Repeat("·", room-filled))
+		line += fmt.Sprintf(" %4s ", p.Share()) + c.accent.Render(strings.Repeat("■", filled)) + c.faint.Render(strings.Repeat("·", room-filled))
 	}
 	if p.Best != "" {
 		line += "  best " + p.Best
@@ -101,60 +103,73 @@ func (c *scene) importanceRow(p insight.Param, selected bool, nameWidth, width i
 	return line
 }
 
-// progress draws the best so far against time, over every configuration's result.
+// progress draws the best so far against the time that trials had run, over every finished configuration.
 func (c *scene) progress(width, height int) []string {
 	f := c.findings
-	plot := c.dots(func(i int) float64 { return f.Configs[i].At.Seconds() })
+	plot := c.dots(f.Final, func(i int) float64 { return f.Configs[i].Spent.Seconds() })
 	if plot.Y.Empty() || height < chart.LeastHeight {
 		return c.nothingToPlot(width, height)
 	}
-	plot.X = scale.Of(false, 0, 1)
-	for _, config := range f.Configs {
-		plot.X.Include(config.At.Seconds())
-	}
+	plot.X = scale.Of(false, 0, 1, f.Spent.Seconds())
 	var stairs []chart.Point
 	for i, record := range f.Records {
 		until := plot.X.High
 		if i+1 < len(f.Records) {
-			until = f.Records[i+1].At.Seconds()
+			until = f.Records[i+1].Spent.Seconds()
 		}
-		stairs = append(stairs, chart.Point{X: record.At.Seconds(), Y: record.Score}, chart.Point{X: until, Y: record.Score})
+		stairs = append(stairs, chart.Point{X: record.Spent.Seconds(), Y: record.Score}, chart.Point{X: until, Y: record.Score})
 	}
-	plot.Series = slices.Insert(plot.Series, 1, chart.Series{Points: stairs, Style: c.good})
+	plot.Series = slices.Insert(plot.Series, 0, chart.Series{Points: stairs, Style: c.good})
 	for _, share := range []float64{1, 0, 0.5} {
 		seconds := plot.X.At(share)
 		plot.Ticks = append(plot.Ticks, chart.Tick{At: seconds, Label: text.Duration(time.Duration(seconds * float64(time.Second)))})
 	}
-	legend := c.good.Render("◆ best") + "  " + c.accent.Render("• finished") + c.faint.Render("  · stopped")
-	return under(c.captioned(legend, width, insight.ScoreName(c.Sweep)), plot, width, height)
+	legend := c.good.Render("◆ best") + "  " + c.accent.Render("• finished") + c.faint.Render("  ┴ stopped")
+	return under(c.captioned(legend, width, insight.ScoreName(c.Sweep)+" by trial time", "by trial time"), plot, width, height)
 }
 
-// dots returns a chart with a symbol for each configuration's score, at the place
-// that x gives it. Its first series is those that were stopped.
-func (c *scene) dots(x func(config int) float64) chart.Chart {
-	stopped, broken := chart.Series{Symbol: '·', Style: c.faint}, chart.Series{Symbol: '×', Style: c.bad}
-	finished, best := chart.Series{Symbol: '•', Style: c.accent}, chart.Series{Symbol: '◆', Style: c.good}
-	plot := chart.Chart{Y: c.findings.Scores(c.logarithmic), Axes: c.faint}
-	worst := plot.Y.Low
-	if c.Rules.Mode.Gain(1) < 0 {
-		worst = plot.Y.High
-	}
+// dots returns a chart with a symbol for each configuration's score at a stage,
+// at the place that x gives it. Those that did not get so far go on the axis.
+func (c *scene) dots(stage *insight.Stage, x func(config int) float64) chart.Chart {
+	stopped, broken := chart.Series{Symbol: '┴'}, chart.Series{Symbol: '×'}
+	others, finished, best := chart.Series{Symbol: '·', Style: c.faint}, chart.Series{Symbol: '•', Style: c.accent}, chart.Series{Symbol: '◆', Style: c.good}
 	for i, config := range c.findings.Configs {
-		series, point := &stopped, chart.Point{X: x(i), Y: config.Score}
+		series, point := &others, chart.Point{X: x(i), Y: stage.Scores[i]}
 		switch {
 		case math.IsNaN(point.X):
 			continue
+		case config.Broke():
+			series = &broken
 		case math.IsNaN(point.Y):
-			series, point.Y = &broken, worst
-		case i == 0:
+			series = &stopped
+		case config.Feasible && i == 0:
 			series = &best
-		case config.Finished:
+		case config.Feasible && config.Finished:
 			series = &finished
 		}
 		series.Points = append(series.Points, point)
 	}
-	plot.Series = []chart.Series{stopped, broken, finished, best}
-	return plot
+	return chart.Chart{Y: stage.Scale(c.logarithmic), Axes: c.faint, Series: []chart.Series{others, finished, best}, Aside: []chart.Series{stopped, broken}}
+}
+
+// stage returns the scores that the scatter plots show: the final ones, or on
+// request and while there are none, those at the first rung.
+func (c *scene) stage() *insight.Stage {
+	if f := c.findings; f.Early != nil && (c.early || f.Final.Scale(false).Empty()) {
+		return f.Early
+	}
+	return c.findings.Final
+}
+
+// stageNote follows the title of the scatter plots.
+func (c *scene) stageNote() string {
+	switch stage := c.stage(); {
+	case c.findings.Early == nil:
+		return ""
+	case stage == c.findings.Early:
+		return ", at step " + text.Number(stage.Step)
+	}
+	return ", at the end"
 }
 
 // scatters draws the score against each parameter, on the page that has the selected one.
@@ -179,7 +194,7 @@ func (v *searchView) scatters(c *scene, width, height int) []string {
 }
 
 func (c *scene) scatter(p insight.Param, selected bool, width, height int) []string {
-	plot := c.dots(func(config int) float64 { return p.Places[config] })
+	plot := c.dots(c.stage(), func(config int) float64 { return p.Places[config] })
 	if plot.Y.Empty() || p.Scale.Empty() || height <= chart.LeastHeight {
 		return c.nothingToPlot(width, height)
 	}

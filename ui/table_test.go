@@ -17,6 +17,7 @@ import (
 	"sweeptui/runner/store/state"
 	"sweeptui/runner/store/state/statetest"
 	"sweeptui/sched/space"
+	"sweeptui/text"
 	"sweeptui/ui/insight"
 )
 
@@ -130,7 +131,7 @@ func TestTheHeadersBestIsTheFirstConfigurationAndRerunsAreMarked(t *testing.T) {
 	wantShown(t, s, "↻15  completed")
 	typeIn(s, "2")
 	mean := fmt.Sprint(best.Last.Value + 10)
-	wantShown(t, s, "best "+results.Score(s.Standings()[0])+" (#6 ↻15)", "best "+mean, ">    1  completed     "+mean+"   14.14      2")
+	wantShown(t, s, "best "+results.Score(s.Standings()[0])+" (#6 ↻15)", "best "+mean, ">    1  completed     "+mean+"  "+text.Number(s.standings[0].Margin())+"      2")
 }
 
 func TestADeadRunsTrendIsFlat(t *testing.T) {

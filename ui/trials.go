@@ -59,6 +59,12 @@ func (c *scene) trialColumns() []column {
 		columns = append(columns,
 			c.scoreColumn(func(t *state.Trial) (float64, bool) { return t.Last.Value, t.Reports > 0 }),
 			stepColumn(), c.trendColumn())
+		columns = append(columns, c.shownColumns(func(t *state.Trial, i int) float64 {
+			if t.Shown == nil {
+				return math.NaN()
+			}
+			return t.Shown[i]
+		})...)
 	}
 	columns = append(columns, column{name: "time", right: true, largestFirst: true,
 		cell:  func(t *state.Trial) string { return text.Duration(c.runtime(t).Truncate(time.Second)) },
@@ -93,6 +99,8 @@ func originOf(t *state.Trial) string {
 	switch {
 	case t.Purpose.Reruns():
 		return fmt.Sprintf("a re-run of #%d", t.Config)
+	case t.Baseline:
+		return "the baseline"
 	case t.Purpose == event.Added:
 		return "added by you"
 	case t.Parent != 0:

@@ -23,6 +23,8 @@ type Chart struct {
 	Ticks []Tick
 	// Later series cover earlier ones.
 	Series []Series
+	// Aside are points that have no height. Their symbols go on the horizontal axis.
+	Aside []Series
 	// Axes is the style of the axes and their labels.
 	Axes lipgloss.Style
 }
@@ -105,6 +107,11 @@ func (c Chart) axis(width int) (axis, labels string) {
 	}
 	var all []placed
 	line := []rune(strings.Repeat("─", width))
+	for _, s := range c.Aside {
+		for _, p := range s.Points {
+			line[c.X.Place(p.X, 2*width)/2] = s.Symbol
+		}
+	}
 	for _, tick := range c.Ticks {
 		at, size := c.X.Place(tick.At, 2*width)/2, ansi.StringWidth(tick.Label)
 		if tick.Notched {

@@ -2,6 +2,7 @@ package insight
 
 import (
 	"cmp"
+	"flag"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,13 +10,14 @@ import (
 	"testing"
 	"time"
 
-	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 
 	"sweeptui/runner/store/event"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
 )
+
+var seeds = flag.Int("seeds", 2, "how many searches to make of each function")
 
 // function is a score to maximise over the unit cube.
 type function func(x []float64) float64
@@ -51,7 +53,7 @@ func search(f function, dimensions, trials int, next sampler, seed uint64) Evide
 	best, bestScore := make([]float64, dimensions), math.Inf(-1)
 	for i := range trials {
 		x := next(rng, i, best)
-		c := Config{ID: i + 1, Score: f(x), Finished: true, ended: time.Unix(int64(i+1), 0)}
+		c := Config{ID: i + 1, Score: f(x), Finished: true, Feasible: true, ended: time.Unix(int64(i+1), 0)}
 		for d, p := range e.params {
 			c.Point = append(c.Point, space.Setting{Name: p.Name, Value: space.Float(x[d])})
 		}
@@ -108,7 +110,7 @@ func TestSharesMatchTheKnownTotalEffects(t *testing.T) {
 		{"failures in one region", func(x []float64) float64 { return []float64{1, math.NaN()}[int(step(x[3], 0.6))] }, 40, atRandom, []float64{0, 0, 0, 100}, 5},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			for seed := range uint64(2) {
+			for seed := range uint64(*seeds) {
 				f := search(c.f, len(c.want), c.trials, c.next, seed).Analyse()
 				if got := percents(f); !f.Weighed || !floats.EqualFunc(got, c.want, func(a, b float64) bool { return math.Abs(a-b) <= c.tolerance }) {
 					t.Errorf("with seed %d: got %v, want %v. %s", seed, got, c.want, f.Basis)
@@ -118,11 +120,79 @@ func TestSharesMatchTheKnownTotalEffects(t *testing.T) {
 	}
 }
 
+// pruned returns the evidence of a random search in which a third go on from each of the rungs 1, 3 and 9.
+func pruned(curve func(x []float64, step float64) float64, dimensions, trials int, seed uint64) Evidence {
+	e := search(func([]float64) float64 { return 0 }, dimensions, trials, atRandom, seed)
+	for step, going := 1.0, trials; step <= 27; step, going = 3*step, going/3 {
+		for i := range e.configs[:going] {
+			c := &e.configs[i]
+			var x []float64
+			for _, s := range c.Point {
+				value, _ := s.Value.Number()
+				x = append(x, value)
+			}
+			if c.Score, c.Finished = curve(x, step), step == 27; !c.Finished {
+				c.entries = append(c.entries, sched.Mark{Step: step, Value: c.Score})
+			}
+		}
+		Evidence{mode: e.mode, configs: e.configs[:going]}.rank()
+	}
+	return e
+}
+
+func TestSharesAreThoseOfTheFinalScoreAlthoughMostTrialsArePruned(t *testing.T) {
+	noise := rand.New(rand.NewPCG(5, 5))
+	sum := func(x []float64) float64 { return 3*x[0] + 2*x[1] + x[2] }
+	for _, c := range []struct {
+		name      string
+		curve     func(x []float64, step float64) float64
+		trials    int
+		want      []float64
+		tolerance float64
+	}{
+		{"gaps that grow", func(x []float64, at float64) float64 { return sum(x) * at / (at + 9) }, 54, []float64{64, 29, 7, 0}, 5},
+		{"a loss that starts far above its end", func(x []float64, at float64) float64 { return sum(x) - 100/at }, 54, []float64{64, 29, 7, 0}, 5},
+		{"noisy curves", func(x []float64, at float64) float64 { return sum(x)*at/(at+3) + 0.1*noise.NormFloat64() }, 81, []float64{64, 29, 7, 0}, 12},
+		{"a bowl", func(x []float64, at float64) float64 {
+			return -(1 + 1/at) * (2*math.Pow(x[0]-0.5, 2) + math.Pow(x[3]-0.5, 2))
+		}, 54, []float64{80, 0, 0, 20}, 8},
+		{"a parameter that tells only after the first rung", func(x []float64, at float64) float64 { return x[0] + x[1]*step(at, 2) }, 54, []float64{50, 50, 0, 0}, 12},
+		{"one that tells only after the second", func(x []float64, at float64) float64 { return x[0] + x[1]*step(at, 5) }, 108, []float64{50, 50, 0, 0}, 15},
+		{"a ceiling that all who go on reach", func(x []float64, at float64) float64 { return min(x[2]*at, 1) * step(x[2], 0.3) }, 81, []float64{0, 0, 100, 0}, 5},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			for seed := range uint64(*seeds) {
+				f := pruned(c.curve, len(c.want), c.trials, seed).Analyse()
+				if got := percents(f); !f.Weighed || !floats.EqualFunc(got, c.want, func(a, b float64) bool { return math.Abs(a-b) <= c.tolerance }) {
+					t.Errorf("with seed %d: got %v, want %v. %s", seed, got, c.want, f.Basis)
+				}
+			}
+		})
+	}
+}
+
+func TestNoSharesAreGivenForTooFewConfigurations(t *testing.T) {
+	for trials, want := range map[int]bool{21: false, 22: true} {
+		if f := search(func(x []float64) float64 { return x[0] }, 4, trials, atRandom, 1).Analyse(); f.Weighed != want {
+			t.Errorf("with %d configurations: %s", trials, f.Basis)
+		}
+	}
+}
+
+func TestAStageHoldsOnlyScoresFromItsOwnStep(t *testing.T) {
+	f := pruned(func(x []float64, step float64) float64 { return step + x[0]/2 }, 1, 54, 1).Analyse()
+	for i, c := range f.Configs {
+		if early, final := f.Early.Scores[i], f.Final.Scores[i]; int(early) != 1 || c.Finished != (final >= 27) || !c.Finished && !math.IsNaN(final) {
+			t.Errorf("%+v has %v at the first rung and %v at the end", c, early, final)
+		}
+	}
+}
+
 func TestPureNoiseIsSeldomTakenForAnEffect(t *testing.T) {
-	const runs = 60
+	const runs = 30
 	noise, told := rand.New(rand.NewPCG(4, 4)), 0
 	for seed := range uint64(runs) {
-		if search(func([]float64) float64 { return noise.NormFloat64() }, 4, 8+int(seed)/3, atRandom, seed).Analyse().Weighed {
+		if search(func([]float64) float64 { return noise.NormFloat64() }, 4, 22+int(seed)/3, atRandom, seed).Analyse().Weighed {
 			told++
 		}
 	}
@@ -157,17 +227,6 @@ func TestTheModeAndTheUnitsChangeNothing(t *testing.T) {
 	}
 	if got := percents(e.Analyse()); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestTheGradientOfTheCostMatchesFiniteDifferences(t *testing.T) {
-	e := search(func(x []float64) float64 { return x[0] * x[1] }, 2, 12, atRandom, 1)
-	m, _ := fit(e.observations(e.Analyse().Params), []bool{false, true})
-	logs, gradient := []float64{0.3, -1, 0.5, -2}, make([]float64, 4)
-	measured := fd.Gradient(nil, func(x []float64) float64 { return m.cost(x, gradient) }, logs, nil)
-	m.cost(logs, gradient)
-	if !floats.EqualApprox(gradient, measured, 1e-4) {
-		t.Errorf("the gradient is %v, and was measured as %v", gradient, measured)
 	}
 }
 

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
+	"sweeptui/runner/results"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
 	"sweeptui/sched"
 	"sweeptui/sched/space"
-	"sweeptui/ui/scale"
 )
 
 // Config is a configuration of which at least one run has a result.
@@ -25,22 +25,29 @@ type Config struct {
 	Score float64
 	// Finished is false if it was stopped early, with the score that it had then.
 	Finished bool
-	// At is how long the sweep had worked when the result came.
-	At time.Duration
+	// Feasible is false if it breaks a limit of metric.require.
+	Feasible bool
+	// Spent is how long all trials of the search had run when its result came.
+	Spent time.Duration
 
 	ended time.Time
-	// entries are its scores at the rungs, and projected is set by project.
-	entries   []sched.Mark
-	projected float64
+	// entries are its scores at the rungs.
+	entries []sched.Mark
 }
+
+// Broke reports whether every run failed or diverged.
+func (c Config) Broke() bool { return math.IsNaN(c.Score) }
+
+// Stopped reports whether it was pruned, or waits at a rung.
+func (c Config) Stopped() bool { return !c.Finished && !c.Broke() }
 
 // ScoreName says what a configuration's score is a value of. Over several tasks,
 // that need not be the metric as the trials report it.
 func ScoreName(sweep *state.Sweep) string {
-	if how := sweep.Scoring.Aggregate; len(sweep.Tasks) > 0 && (how == sched.Normalized || how == sched.Worst) {
-		return string(how) + " " + sweep.Metric
+	if how := sweep.Scoring.Aggregate; len(sweep.Tasks) > 0 && how != sched.Mean && how != "" {
+		return string(how) + " " + results.ScoreName(sweep)
 	}
-	return sweep.Metric
+	return results.ScoreName(sweep)
 }
 
 // Evidence is a copy of what the findings rest on. It can be analysed while
@@ -52,17 +59,18 @@ type Evidence struct {
 	configs []Config
 	// noise is the standard deviation between seeds, or 0 if it is unknown.
 	noise float64
-	// spells are the times in which trials ran.
+	// spells are the times in which trials ran, up to now.
 	spells []state.Spell
+	now    time.Time
 	// planned is how many configurations the sweep is to try, or 0 if it is done or has no such limit.
 	planned int
-	// bred says that trials go on from each other's checkpoints, as under PBT.
-	bred bool
+	// forks says that trials go on from each other's checkpoints, as under PBT.
+	forks bool
 }
 
-// Gather copies the evidence from a sweep and its standings.
-func Gather(sweep *state.Sweep, standings []*sched.Standing) Evidence {
-	e := Evidence{mode: sweep.Rules.Mode, planned: plannedConfigs(sweep), bred: sweep.Schedule.Traits().Forks, noise: seedNoise(standings), configs: make([]Config, 0, len(standings))}
+// Gather copies the evidence from some of a sweep's trials and their standings.
+func Gather(sweep *state.Sweep, trials []*state.Trial, standings []*sched.Standing) Evidence {
+	e := Evidence{mode: sweep.Rules.Mode, planned: plannedConfigs(sweep), now: sweep.LastEvent, forks: sweep.Schedule.Traits().Forks, noise: sweep.Rules.Mode.Noise(standings).Spread, configs: make([]Config, 0, len(standings))}
 	for _, p := range sweep.Params {
 		if p.Varies && !p.Derived && !p.Across {
 			e.params = append(e.params, p)
@@ -75,14 +83,14 @@ func Gather(sweep *state.Sweep, standings []*sched.Standing) Evidence {
 		if first == nil {
 			continue
 		}
-		c := Config{ID: s.Config, Trial: s.Trials[0].ID, Point: first.Point, Score: s.Mean, Finished: s.Finished(), ended: resultTime(first)}
+		c := Config{ID: s.Config, Trial: s.Trials[0].ID, Point: first.Point, Score: s.Mean, Finished: s.Finished(), Feasible: s.Feasible, ended: resultTime(first)}
 		// One task's entries say nothing of a score over all tasks.
 		if len(sweep.Tasks) == 0 {
 			c.entries = slices.Clone(first.Entries)
 		}
 		e.configs = append(e.configs, c)
 	}
-	for _, t := range sweep.Trials {
+	for _, t := range trials {
 		e.spells = append(e.spells, t.Spells...)
 		if t.Broke() && !listed[t.Config] && !t.Attempt.EndedAt.IsZero() {
 			listed[t.Config] = true
@@ -133,66 +141,30 @@ func resultTime(t *state.Trial) time.Time {
 	return t.Attempt.ReportedAt
 }
 
-// seedNoise pools the spreads of the finished configurations.
-func seedNoise(standings []*sched.Standing) float64 {
-	var squares, freedom float64
-	for _, s := range standings {
-		if s.Finished() && s.Seeds > 1 {
-			squares += s.Spread * s.Spread * float64(s.Seeds-1)
-			freedom += float64(s.Seeds - 1)
-		}
-	}
-	return math.Sqrt(squares / max(freedom, 1))
-}
-
 // Findings are what the evidence says.
 type Findings struct {
-	// Configs are ranked, best first, and those without a score come last.
-	Configs []Config
-	// Records are the configurations that each led for a time, in order.
-	Records []Config
+	Progress
+	// Early is the first rung, or nil while no configuration has been stopped.
+	Early *Stage
 	// Params are those that were searched, the most important first.
 	Params []Param
 	// Weighed says whether the parameters have shares, and Basis says what
 	// those rest on or why there are none.
 	Weighed bool
 	Basis   string
-	// Outlook says in one sentence whether more trials are likely to help.
-	Outlook string
-
-	linear, log scale.Scale
-}
-
-// Scores returns the scale on which to plot the configurations. It holds the
-// later records, and all others that would not flatten the plot.
-func (f *Findings) Scores(log bool) scale.Scale {
-	if log {
-		return f.log
-	}
-	return f.linear
-}
-
-func (f *Findings) fitScores(log bool) scale.Scale {
-	core, scores := scale.Of(log), make([]float64, len(f.Configs))
-	for _, c := range f.Records[len(f.Records)/2:] {
-		core.Include(c.Score)
-	}
-	for i, c := range f.Configs {
-		scores[i] = c.Score
-	}
-	return scale.Around(core, scores)
+	Outlook Outlook
 }
 
 // Analyse works out the findings. The same evidence always gives the same ones.
-// With thousands of configurations it takes a few tenths of a second.
+// With thousands of configurations it takes about a second.
 func (e Evidence) Analyse() *Findings {
-	e.setClock()
-	e.project()
-	f := &Findings{Configs: e.configs, Records: records(e.configs)}
-	f.linear, f.log = f.fitScores(false), f.fitScores(true)
+	f := &Findings{Progress: e.Progress()}
+	if stages := e.stages(); len(stages) > 1 {
+		f.Early = &stages[0]
+	}
 	for _, p := range e.params {
 		param := paramOf(p, e.configs)
-		if e.bred {
+		if e.forks {
 			param.Edge = "" // the best's values are only the last of a schedule
 		}
 		f.Params = append(f.Params, param)

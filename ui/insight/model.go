@@ -1,161 +1,174 @@
 package insight
 
 import (
+	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/optimize"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"sweeptui/sched/gp"
 )
 
-// observation is a point of the unit cube and the value found there.
+// observation is a configuration's place in the unit cube, and its regret: how
+// far it is behind the best at the same stage.
 type observation struct {
-	x []float64
-	y float64
+	id     int
+	place  []float64
+	regret float64
 }
 
-// model is a Gaussian process with a Matérn 3/2 kernel and a relevance for each
-// parameter (Rasmussen and Williams, 2006, chapter 5). It learns from trials
-// that lie close together that a parameter is idle, and so does not credit it
-// with what sets those trials apart from the rest. A random forest does.
+// model predicts the final regret, up to a constant, although most trials were
+// pruned on the way. It learns one stage after the other: the regret at a stage
+// is a multiple of that at the stage before, plus a Gaussian process that is
+// fitted to the rest (Kennedy and O'Hagan, 2000). No score is thus compared with
+// one from another step, and a parameter that tells only late still counts.
 type model struct {
-	points [][]float64
-	// values are standardised.
-	values *mat.VecDense
-	// unordered marks the parameters whose values are only equal or not.
-	unordered []bool
-
-	// relevance is one over the squared length scale of each parameter.
-	relevance []float64
-	// signal and noise are variances.
-	signal, noise float64
-	// inverse is that of the covariance, and weights its product with the values.
-	inverse mat.SymDense
-	weights mat.VecDense
+	terms []term
+	// unit is the regret that a prediction of 1 stands for.
+	unit float64
 }
 
-// fit returns the most probable model, and the logarithm of how much more
-// probable the data are under it than as pure noise.
-func fit(data []observation, unordered []bool) (m *model, logOdds float64) {
-	m = &model{unordered: unordered, relevance: make([]float64, len(unordered))}
-	values := make([]float64, len(data))
+// term is what one stage adds.
+type term struct {
+	weight float64
+	*gp.Posterior
+	// The configurations that reached the stage lie between these corners. Beyond
+	// them, the effect is taken to stay as it is, where the process would let it fade.
+	low, high []float64
+}
+
+func (m *model) predict(place []float64) (regret float64) {
+	within := make([]float64, len(place))
+	for _, t := range m.terms {
+		for d, x := range place {
+			within[d] = min(max(x, t.low[d]), t.high[d])
+		}
+		regret += t.weight * t.Mean(within, 0)
+	}
+	return regret
+}
+
+// learn moves the model on to a later stage, if enough configurations reached it.
+func (m *model) learn(data []observation, params []Param, rng *rand.Rand) {
+	const leastToFit = 8
+	if len(data) < leastToFit {
+		return
+	}
+	data = thin(data, rng)
+	unit := cmp.Or(mostRegret(data, params, rng), m.unit, 1)
+	places, predicted, rest := make([][]float64, len(data)), make([]float64, len(data)), make([]float64, len(data))
 	for i, o := range data {
-		m.points, values[i] = append(m.points, o.x), o.y
+		places[i], predicted[i], rest[i] = o.place, m.predict(o.place), 1
+		if o.regret < unit {
+			rest[i] = o.regret / unit
+		}
 	}
+	if len(m.terms) > 0 {
+		factor := growth(predicted, rest, m.unit/unit)
+		floats.AddScaled(rest, -factor, predicted)
+		for i := range m.terms {
+			m.terms[i].weight *= factor
+		}
+	}
+	m.unit = unit
+	if t, found := explain(places, rest, params); found {
+		m.terms = append(m.terms, t)
+	}
+}
+
+// growth returns the factor by which gaps grow from one stage to the next. Those
+// that went on were alike, and often say little of it, so it is the factor
+// nearest to the usual one that a regression leaves plausible. It is at least half
+// of that: those that went on may all reach a ceiling that the pruned never would.
+func growth(before, after []float64, usual float64) float64 {
+	offset, slope := stat.LinearRegression(before, after, nil, false)
+	missed, n := 0.0, float64(len(before))
+	for i := range before {
+		missed += math.Pow(after[i]-offset-slope*before[i], 2)
+	}
+	margin := 2 * math.Sqrt(missed/(n-2)/(n*stat.PopVariance(before, nil)))
+	if math.IsNaN(margin) {
+		return usual
+	}
+	return max(min(usual, slope+margin), slope-margin, usual/2)
+}
+
+// explain fits a Gaussian process to some values, unless they may be mere noise.
+func explain(places [][]float64, values []float64, params []Param) (t term, found bool) {
+	const leastLogOdds, leastExplained = 2, 0.1
 	mean, deviation := stat.PopMeanStdDev(values, nil)
-	for i := range values {
-		values[i] = (values[i] - mean) / deviation
+	if deviation < 1e-9 {
+		return term{}, false
 	}
-	m.values = mat.NewVecDense(len(values), values)
-
-	// The optimiser wants the cost and the gradient apart, and asks for them in that order.
-	gradient := make([]float64, len(unordered)+2)
-	problem := optimize.Problem{
-		Func: func(logs []float64) float64 { return m.cost(logs, gradient) },
-		Grad: func(out, _ []float64) { copy(out, gradient) },
-	}
-	start := slices.Repeat([]float64{math.Log(4 / float64(len(unordered)))}, len(gradient))
-	start[len(start)-2], start[len(start)-1] = 0, math.Log(0.2)
-	// A line search that fails near the optimum still leaves the best point so far.
-	found, _ := optimize.Minimize(problem, start, &optimize.Settings{FuncEvaluations: 50, GradientThreshold: 0.05}, &optimize.LBFGS{})
-	return m, float64(len(data))/2 - m.cost(found.X, gradient)
-}
-
-// cost sets the relevances, the signal and the noise from their logarithms. It
-// returns the negative log posterior, less a constant, and fills in its gradient.
-func (m *model) cost(logs, gradient []float64) float64 {
-	const leastNoise = 1e-3
-	dimensions, n := len(m.relevance), len(m.points)
-	for d := range m.relevance {
-		m.relevance[d] = math.Exp(logs[d])
-	}
-	m.signal, m.noise = math.Exp(logs[dimensions]), math.Exp(logs[dimensions+1])
-	covariance := mat.NewSymDense(n, nil)
-	for i, a := range m.points {
-		for j, b := range m.points[:i] {
-			covariance.SetSym(i, j, m.kernel(m.distance(a, b)))
-		}
-		covariance.SetSym(i, i, m.signal+m.noise+leastNoise)
-	}
-	var factor mat.Cholesky
-	if !factor.Factorize(covariance) || factor.InverseTo(&m.inverse) != nil {
-		return math.MaxFloat32
-	}
-	m.weights.MulVec(&m.inverse, m.values)
-
-	cost := (mat.Dot(m.values, &m.weights)+factor.LogDet())/2 + m.prior(logs, gradient)
-	for i, a := range m.points {
-		for j, b := range m.points[:i] {
-			slope := m.inverse.At(i, j) - m.weights.AtVec(i)*m.weights.AtVec(j)
-			gradient[dimensions] += slope * covariance.At(i, j)
-			slope *= -1.5 * m.signal * math.Exp(-math.Sqrt(3*m.distance(a, b)))
-			for d, relevance := range m.relevance {
-				gradient[d] += slope * relevance * m.gap(d, a[d], b[d])
-			}
-		}
-		slope := (m.inverse.At(i, i) - m.weights.AtVec(i)*m.weights.AtVec(i)) / 2
-		gradient[dimensions] += slope * m.signal
-		gradient[dimensions+1] += slope * m.noise
-	}
-	return cost
-}
-
-// prior starts the cost and its gradient. It holds a parameter to be idle until
-// the data say otherwise, and the signal to be about as large as the values.
-func (m *model) prior(logs, gradient []float64) (cost float64) {
-	const strength = 0.7
-	for d, relevance := range m.relevance {
-		cost += strength * math.Sqrt(relevance)
-		gradient[d] = strength * math.Sqrt(relevance) / 2
-	}
-	signal := len(m.relevance)
-	gradient[signal], gradient[signal+1] = logs[signal], 0
-	return cost + logs[signal]*logs[signal]/2
-}
-
-// gap is the squared distance along one parameter.
-func (m *model) gap(dimension int, a, b float64) float64 {
-	if m.unordered[dimension] && a != b {
-		return 0.5
-	}
-	return (a - b) * (a - b)
-}
-
-// distance is squared, and weighs each parameter by its relevance.
-func (m *model) distance(a, b []float64) (sum float64) {
-	for d, relevance := range m.relevance {
-		sum += relevance * m.gap(d, a[d], b[d])
-	}
-	return sum
-}
-
-func (m *model) kernel(distance float64) float64 {
-	r := math.Sqrt(3 * max(distance, 0))
-	return m.signal * (1 + r) * math.Exp(-r)
-}
-
-// changes returns by how much the prediction at a point changes when each
-// parameter in turn takes its value from another point.
-func (m *model) changes(point, other []float64) []float64 {
-	changes := make([]float64, len(point))
-	for i, known := range m.points {
-		distance := m.distance(point, known)
-		before := m.kernel(distance)
-		for d, relevance := range m.relevance {
-			moved := distance + relevance*(m.gap(d, other[d], known[d])-m.gap(d, point[d], known[d]))
-			changes[d] += m.weights.AtVec(i) * (m.kernel(moved) - before)
+	t = term{weight: deviation, low: slices.Clone(places[0]), high: slices.Clone(places[0])}
+	seen := make([]gp.Observation, len(values))
+	for i, y := range values {
+		seen[i] = gp.Observation{At: places[i], Y: (y - mean) / deviation}
+		for d, x := range places[i] {
+			t.low[d], t.high[d] = min(t.low[d], x), max(t.high[d], x)
 		}
 	}
-	return changes
+	unordered := make([]bool, len(params))
+	for d, p := range params {
+		unordered[d] = p.unordered
+	}
+	t.Posterior = gp.Fit(unordered, seen).Given(seen)
+	return t, t.LogOdds() >= leastLogOdds && t.Explained() >= leastExplained
 }
 
-// explained returns the share of the variance that the model predicts when
-// each observation in turn is left out.
-func (m *model) explained() float64 {
-	missed := 0.0
-	for i := range m.points {
-		missed += math.Pow(m.weights.AtVec(i)/m.inverse.At(i, i), 2)
+// mostRegret returns the regret that a failure counts for, and beyond which no
+// other counts, or a single run that diverged would be all that the model sees.
+func mostRegret(data []observation, params []Param, rng *rand.Rand) float64 {
+	const farthest = 5 // times the typical regret
+	// The median over the trials would shrink to nothing as a search closes in,
+	// so this takes the trial nearest to each of many random points.
+	var regrets []float64
+	for range probes {
+		if regret := nearest(data, draw(params, rng)).regret; regret > 0 {
+			regrets = append(regrets, regret)
+		}
 	}
-	return 1 - missed/float64(len(m.points))
+	if len(regrets) == 0 {
+		return 0
+	}
+	return min(slices.Max(regrets), farthest*median(regrets))
+}
+
+func nearest(data []observation, place []float64) (found observation) {
+	least := math.Inf(1)
+	for _, o := range data {
+		distance := 0.0
+		for d, x := range o.place {
+			distance += (x - place[d]) * (x - place[d])
+		}
+		if distance < least {
+			found, least = o, distance
+		}
+	}
+	return found
+}
+
+// thin bounds the work of a fit. It keeps the first observations, which a search
+// spreads widest, and a sample of the rest.
+func thin(data []observation, rng *rand.Rand) []observation {
+	const first, most = 40, 200
+	if len(data) <= most {
+		return data
+	}
+	// At random, since an even stride could fall in step with a grid.
+	rest := data[first:]
+	rng.Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
+	return data[:most]
+}
+
+// median is NaN for no values. It reorders them.
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	slices.Sort(values)
+	return values[(len(values)-1)/2]/2 + values[len(values)/2]/2
 }

@@ -33,6 +33,14 @@ type Param struct {
 	unordered bool
 }
 
+// Share writes Percent. A parameter that the model finds idle may yet matter a little.
+func (p Param) Share() string {
+	if p.Percent == 0 {
+		return "<1%"
+	}
+	return fmt.Sprint(p.Percent, "%")
+}
+
 func paramOf(described event.Param, configs []Config) Param {
 	p, numeric := Param{Name: described.Name, Places: make([]float64, len(configs))}, true
 	for i, c := range configs {

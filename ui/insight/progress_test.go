@@ -43,7 +43,7 @@ func TestTheOutlookFollowsTheCourseOfTheSearch(t *testing.T) {
 	} {
 		e := inOrder(c.scores...)
 		e.noise = c.noise
-		if got := e.Analyse().Outlook; !strings.Contains(got, c.want) {
+		if got := e.Analyse().Outlook.String(); !strings.Contains(got, c.want) {
 			t.Errorf("%s: %q lacks %q", c.name, got, c.want)
 		}
 	}
@@ -53,7 +53,7 @@ func TestAGridIsJudgedByWhatIsLeftOfIt(t *testing.T) {
 	for values, want := range map[int]string{3: "every configuration has been tried", 4: "covers all 4 configurations", 5: "too early"} {
 		e := inOrder(1, 2, 3)
 		e.params[0].Count, e.planned = values, 4
-		if got := e.Analyse().Outlook; !strings.Contains(got, want) {
+		if got := e.Analyse().Outlook.String(); !strings.Contains(got, want) {
 			t.Errorf("with 3 of %d values tried: %q", values, got)
 		}
 	}
@@ -64,12 +64,12 @@ func TestFinishersThatAllComeLateSayNothingOfTheTrend(t *testing.T) {
 	for i := range e.configs[3:] {
 		e.configs[3+i].Finished = false
 	}
-	if got := e.Analyse().Outlook; !strings.Contains(got, "too early") {
+	if got := e.Analyse().Outlook.String(); !strings.Contains(got, "too early") {
 		t.Error(got)
 	}
 }
 
-func TestRecordsEndAtTheBestOnAClockThatSkipsPauses(t *testing.T) {
+func TestRecordsEndAtTheBestOnAClockOfTrialTime(t *testing.T) {
 	e := inOrder(3, 1, 5, math.NaN(), 9, 7)
 	for i, c := range e.configs {
 		if c.ID > 3 {
@@ -79,22 +79,10 @@ func TestRecordsEndAtTheBestOnAClockThatSkipsPauses(t *testing.T) {
 	e.spells = []state.Spell{{From: time.Unix(3, 0).Add(24 * time.Hour)}, {From: time.Unix(0, 0), To: time.Unix(3, 0)}, {From: time.Unix(1, 0), To: time.Unix(2, 0)}}
 	var got [][2]float64
 	for _, c := range e.Analyse().Records {
-		got = append(got, [2]float64{c.At.Seconds(), c.Score})
+		got = append(got, [2]float64{c.Spent.Seconds(), c.Score})
 	}
-	if want := [][2]float64{{1, 3}, {3, 5}, {5, 9}}; !slices.Equal(got, want) {
+	if want := [][2]float64{{1, 3}, {4, 5}, {6, 9}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestAPrunedTrialIsComparedWithOthersAtItsOwnRung(t *testing.T) {
-	at := func(value float64) []sched.Mark { return []sched.Mark{{Step: 3, Value: value}} }
-	e := Evidence{mode: sched.Max, configs: []Config{
-		{Score: 410, Finished: true, entries: at(110)}, {Score: 100, entries: at(100)}, {Score: 10, entries: at(10)},
-	}}
-	e.project()
-	// The second stood nine tenths of the way from 10 to 110.
-	if near, dead := e.configs[1].projected, e.configs[2].projected; near != 370 || dead != 10 {
-		t.Errorf("got %v and %v, want 370 and 10", near, dead)
 	}
 }
 
@@ -136,7 +124,7 @@ func (t table) evidence(tried []int, seed int) Evidence {
 		e.params = append(e.params, p)
 	}
 	for i, row := range tried {
-		c := Config{ID: i + 1, Point: t.Configs[row], Score: math.NaN(), Finished: true, ended: time.Unix(int64(i+1), 0)}
+		c := Config{ID: i + 1, Point: t.Configs[row], Score: math.NaN(), Finished: true, Feasible: true, ended: time.Unix(int64(i+1), 0)}
 		if curve := t.Curves[row][seed%len(t.Curves[row])]; curve[len(curve)-1] != nil {
 			c.Score = *curve[len(curve)-1]
 		}
@@ -175,7 +163,7 @@ func BenchmarkFindingsOnRealTasks(b *testing.B) {
 				count("leader-in-top-two", f.Params[0].Name == whole.Params[0].Name || f.Params[0].Name == whole.Params[1].Name)
 			}
 			verdict := "gain-after-may-help"
-			if strings.Contains(f.Outlook, "unlikely") {
+			if f.Outlook.Verdict == Levelled {
 				verdict = "gain-after-unlikely"
 			}
 			count(verdict, later.mode.Gain(later.configs[0].Score-f.Configs[0].Score) > worthwhile)
@@ -189,7 +177,7 @@ func BenchmarkFindingsOnRealTasks(b *testing.B) {
 func TestAWaitingTrialCountsAllTheWayToItsPruning(t *testing.T) {
 	v := statetest.Sweep(t, 14, 3)
 	of, pruned := event.Of{Trial: 12}, event.Outcome{Status: event.StatusPruned}
-	want := len(Gather(v.Sweep, v.Standings()).configs) + 1
+	want := len(Gather(v.Sweep, v.Trials, v.Standings()).configs) + 1
 	for _, e := range []event.Event{
 		&event.Suspended{Of: of, At: 8, Keeps: event.KeepsProcesses},
 		&event.Decided{Of: of, Outcome: pruned},
@@ -199,7 +187,7 @@ func TestAWaitingTrialCountsAllTheWayToItsPruning(t *testing.T) {
 		if err := v.Apply(event.Record{Time: v.LastEvent, Event: e}); err != nil {
 			t.Fatal(err)
 		}
-		if got := len(Gather(v.Sweep, v.Standings()).configs); got != want {
+		if got := len(Gather(v.Sweep, v.Trials, v.Standings()).configs); got != want {
 			t.Errorf("after %T there are %d configurations, want %d", e, got, want)
 		}
 	}

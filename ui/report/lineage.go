@@ -1,11 +1,11 @@
 package report
 
 import (
-	"html/template"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg/draw"
 
 	"sweeptui/runner/store/state"
 	"sweeptui/text"
@@ -14,7 +14,7 @@ import (
 
 // lineage is how the winner of population based training came to be.
 type lineage struct {
-	Plots figure
+	Plots pageFigure
 	Table table
 }
 
@@ -26,37 +26,50 @@ type stint struct {
 
 // ancestry returns the stints that make up a trial's training, the first one first.
 func (m *maker) ancestry(t *state.Trial) (stints []stint) {
-	for i, heir := range m.Lineage(t) {
+	for i, t := range m.Lineage(t) {
 		if i > 0 {
-			stints[i-1].to = heir.ForkedAt
+			stints[i-1].to = t.ForkedAt
 		}
-		stints = append(stints, stint{heir, heir.ForkedAt, heir.Last.Step})
+		stints = append(stints, stint{t, t.ForkedAt, t.Last.Step})
 	}
 	return stints
 }
 
-// winnersLineage returns nil unless some trial went on from another's checkpoint.
+// hasLineage reports whether there is a winner, and some trial went on from another's checkpoint.
+func (m *maker) hasLineage() bool {
+	return m.best != nil && slices.ContainsFunc(m.Trials, func(t *state.Trial) bool { return t.Parent != 0 })
+}
+
 func (m *maker) winnersLineage() *lineage {
-	if !slices.ContainsFunc(m.Trials, func(t *state.Trial) bool { return t.Parent != 0 }) {
+	if !m.hasLineage() {
 		return nil
 	}
-	stints := m.ancestry(m.best)
-	l := &lineage{Table: table{ID: "lineage", Header: append([]string{"from step", "to step", "trial"}, m.columns()...)}}
-	for _, s := range stints {
+	l := &lineage{m.lineagePlots().forPage(), table{ID: "lineage", Header: append([]string{"from step", "to step", "trial"}, m.columns()...)}}
+	for _, s := range m.ancestry(m.best) {
 		l.Table.Rows = append(l.Table.Rows, append([]string{text.Number(s.from), text.Number(s.to), strconv.Itoa(s.ID)}, cellsOf(s.Trial, m.columns())...))
-	}
-	l.Plots.Key = []keyEntry{keyOf(winnerColour, "the winner and its ancestors"), keyOf(grey, "the others")}
-	l.Plots.Caption = "Each level stretch is one trial. A step up or down is a copy of a checkpoint, with a changed value."
-	for _, p := range m.Params {
-		if p.Varies && slices.Contains(m.columns(), p.Name) {
-			l.Plots.SVG += m.schedule(p.Name, p.Log, stints)
-		}
 	}
 	return l
 }
 
-// schedule draws one parameter over the steps. It draws none that is no number.
-func (m *maker) schedule(name string, log bool, winners []stint) template.HTML {
+func (m *maker) lineagePlots() figure {
+	if !m.hasLineage() {
+		return figure{}
+	}
+	f := figure{caption: "Each level stretch is one trial. A step up or down is a copy of a checkpoint, with a changed value."}
+	f.line("the winner and its ancestors", winnerLine)
+	for _, param := range m.Params {
+		if !param.Varies || !m.wants(param.Name) || len(f.panels) == mostPlots {
+			continue
+		}
+		if p := m.schedule(param.Name, param.Log, f.line("the others", line(grey, 0.7))); p != nil {
+			f.panels = append(f.panels, p)
+		}
+	}
+	return f
+}
+
+// schedule draws one parameter over the steps. It returns nil for one that is no number.
+func (m *maker) schedule(name string, log bool, otherLine draw.LineStyle) *panel {
 	valueOf := func(t *state.Trial) (float64, bool) {
 		value, _ := t.Point.Get(name)
 		return value.Number()
@@ -70,28 +83,28 @@ func (m *maker) schedule(name string, log bool, winners []stint) template.HTML {
 		}
 	}
 	if values.Empty() {
-		return ""
+		return nil
 	}
-	d := newDrawing("step", name, steps, values)
+	p := newPanel(m.stepName(), name, steps, values)
 	for _, t := range others {
 		x, isNumber := valueOf(t)
 		if !isNumber {
 			continue
 		}
-		line := plotter.XYs{{X: t.ForkedAt, Y: x}, {X: t.Last.Step, Y: x}}
+		points := plotter.XYs{{X: t.ForkedAt, Y: x}, {X: t.Last.Step, Y: x}}
 		if parent := m.Trial(t.Parent); parent != nil {
 			if before, isNumber := valueOf(parent); isNumber {
-				line = slices.Insert(line, 0, plotter.XY{X: t.ForkedAt, Y: before})
+				points = slices.Insert(points, 0, plotter.XY{X: t.ForkedAt, Y: before})
 			}
 		}
-		d.curve(line, grey, 0.8, m.about(t))
+		p.curve(points, otherLine, about(m.View, t))
 	}
 	var path plotter.XYs
-	for _, s := range winners {
+	for _, s := range m.ancestry(m.best) {
 		if x, isNumber := valueOf(s.Trial); isNumber {
 			path = append(path, plotter.XY{X: s.from, Y: x}, plotter.XY{X: s.to, Y: x})
 		}
 	}
-	d.curve(path, winnerColour, 2.2, "")
-	return d.svg(narrow, narrow*3/4)
+	p.curve(path, winnerLine, "")
+	return p
 }

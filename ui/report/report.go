@@ -1,5 +1,5 @@
 // Package report writes a sweep's results as one HTML page that needs no
-// other file and no network.
+// other file and no network, and each of its figures as a file for a paper.
 package report
 
 import (
@@ -7,15 +7,12 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
-	"strconv"
-	"strings"
 	"time"
 
 	"sweeptui/runner/results"
+	"sweeptui/runner/results/compare"
 	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/state"
-	"sweeptui/sched"
-	"sweeptui/text"
 	"sweeptui/ui/insight"
 )
 
@@ -36,10 +33,12 @@ type page struct {
 	Winner   *winner
 	Findings *insight.Findings
 	Lineage  *lineage
+	// Comparison is that of the groups of search.compare.
+	Comparison *comparison
 	// Scales holds the plots of the metric on a linear scale, and on a
 	// logarithmic one if that can show them.
 	Scales                 []plots
-	Timeline               figure
+	Timeline               pageFigure
 	Savings                string
 	Failures               []failure
 	Configurations, Trials table
@@ -49,27 +48,20 @@ type page struct {
 type plots struct {
 	Name string
 	// First marks the scale that the page opens with.
-	First                             bool
-	Curves, Bands, Progress, Scatters figure
+	First                                                   bool
+	Bands, Front, Progress, Scatters, EarlyScatters, Curves pageFigure
 }
 
-// maker holds what the parts of a page are made from.
-type maker struct {
-	*state.View
-	varying   []string
-	standings []*sched.Standing
-	ranked    []*state.Trial
-	// best and findings are nil while no trial has a score.
-	best     *state.Trial
-	findings *insight.Findings
+type comparison struct {
+	Cells   [][]string
+	Caption string
 }
 
 type winner struct {
-	Name, Score, Assurance, Command string
-	// Code says what it ran, and Restore is the command that brings that back.
-	Code, Restore string
-	Doubts        []string
-	Settings      [][2]string
+	// Headline says what has won, or why nothing has.
+	Headline, Doubts []string
+	// Command runs it again. Code says what it ran, and Restore is the command that brings that back.
+	Command, Code, Restore string
 }
 
 type failure struct {
@@ -79,17 +71,23 @@ type failure struct {
 
 // Render returns the page for a sweep, finished or not.
 func Render(v *state.View) ([]byte, error) {
-	m := &maker{View: v, varying: v.Varying(), standings: v.Standings(), ranked: v.Ranked()}
+	m, err := newMaker(v)
+	if err != nil {
+		return nil, err
+	}
 	p := page{
 		Name: v.Name, Metric: v.Metric, RankingRule: results.Rule(v.Sweep), Unfit: v.Run.Unfit,
 		Standing: fmt.Sprintf("%s as of %s: %s.", v.Phase(), v.LastEvent.Local().Format(time.DateTime), results.Tally(v.Tally())),
 		Savings:  savings(v.Sweep), Failures: failures(v), Configurations: m.configurationTable(),
 	}
 	if len(m.standings) > 0 {
-		m.best, m.findings = v.Trial(m.standings[0].Trials[0].ID), insight.Gather(v.Sweep, m.standings).Analyse()
-		p.Winner, p.Findings, p.Scales, p.Lineage = m.winner(), m.findings, m.scales(), m.winnersLineage()
+		p.Winner, p.Findings, p.Scales, p.Lineage = m.winner(), m.findings(), m.scales(), m.winnersLineage()
 	}
-	p.Timeline = m.timeline()
+	// An error says that there are no two groups with a winner.
+	if c, err := compare.New(v); err == nil {
+		p.Comparison = &comparison{c.Cells(), c.Caption()}
+	}
+	p.Timeline = m.timeline().forPage()
 	layout, err := template.New("page").Parse(pageSource)
 	if err != nil {
 		return nil, err
@@ -106,17 +104,11 @@ func Render(v *state.View) ([]byte, error) {
 }
 
 func (m *maker) winner() *winner {
-	w := &winner{Name: fmt.Sprint("trial ", m.best.ID), Score: insight.ScoreName(m.Sweep) + " " + results.Score(m.standings[0]),
-		Assurance: strings.Join(results.Headline(m.Sweep, m.standings), " · "), Doubts: results.Doubts(m.View, m.standings), Command: results.Again(m.View, m.best)}
-	w.Code, w.Restore = results.Code(m.View, m.best)
-	// A mean is not the score of any one trial.
-	if runs := m.runsOf(m.standings[0]); len(runs) > 1 {
-		w.Name = "the configuration of " + results.IDs(runs)
+	w := &winner{Headline: results.Headline(m.Sweep, m.standings), Doubts: results.Doubts(m.View, m.standings)}
+	if m.best != nil {
+		w.Command = results.Again(m.View, m.best)
+		w.Code, w.Restore = results.Code(m.View, m.best)
 	}
-	for _, s := range m.Tuned(m.best.Point).Only(m.varying) {
-		w.Settings = append(w.Settings, [2]string{s.Name, text.Value(s.Value)})
-	}
-	w.Settings = append(w.Settings, [2]string{fmt.Sprintf("the seed of #%d", m.best.ID), strconv.FormatInt(m.best.Seed, 10)})
 	return w
 }
 
@@ -125,16 +117,18 @@ func (m *maker) winner() *winner {
 func (m *maker) scales() []plots {
 	const squeezed = 5 // from the least value to the greatest
 	on := func(name string, log bool) plots {
-		return plots{Name: name, Curves: m.curves(log), Bands: m.bands(log), Progress: m.progress(log), Scatters: m.scatters(log)}
+		m.log = log
+		return plots{Name: name, Bands: m.bands().forPage(), Front: m.front().forPage(), Progress: m.progress().forPage(),
+			Scatters: m.finalScatters().forPage(), EarlyScatters: m.earlyScatters().forPage(), Curves: m.curves().forPage()}
 	}
 	linear := on("linear", false)
-	_, values := m.scalesOf(sample(m.ranked, mostCurves), m.best.Task, false)
-	if m.best.Last.Value <= 0 || values.Low < 0 {
+	_, values := m.scalesOf(sample(m.ranked, mostCurves), m.ranked[0].Task)
+	if m.ranked[0].Last.Value <= 0 || values.Low < 0 {
 		linear.First = true
 		return []plots{linear}
 	}
 	log := on("logarithmic", true)
-	log.First = m.Rules.Mode == sched.Min && values.High > squeezed*values.Low
+	log.First = m.Referee.Rule.Falling && values.High > squeezed*values.Low
 	linear.First = !log.First
 	return []plots{linear, log}
 }

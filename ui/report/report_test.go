@@ -2,7 +2,6 @@ package report
 
 import (
 	"math"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -101,24 +100,42 @@ func TestLossesThatSpanDecadesOpenOnALogScale(t *testing.T) {
 }
 
 func TestACurveThatLeavesThePlotIsMarkedAndNotFlattened(t *testing.T) {
-	d := newDrawing("", "", scale.Of(false, 0, 10), scale.Of(false, 0, 10))
-	d.curve(plotter.XYs{{X: 0, Y: 5}, {X: 2, Y: 1e6}, {X: 4, Y: 1e6}, {X: 6, Y: 1e6}, {X: 8, Y: 5}}, blue, 1, "")
-	// Two pieces of line, a triangle at the end of each, and the last dot.
-	svg := string(d.svg(wide, tall))
-	if lines, glyphs := strings.Count(svg, "stroke:#0072B2"), strings.Count(svg, "fill:#0072B2"); lines != 2 || glyphs != 3 {
+	p := newPanel("", "", scale.Of(false, 0, 10), scale.Of(false, 0, 10))
+	p.curve(plotter.XYs{{X: 0, Y: 5}, {X: 2, Y: 1e6}, {X: 4, Y: 1e6}, {X: 6, Y: 1e6}, {X: 8, Y: 5}}, line(blue, 1), "")
+	// Two pieces of line, and a triangle where each meets the edge.
+	svg := string(figure{panels: []*panel{p}}.forPage().SVG)
+	if lines, glyphs := strings.Count(svg, "stroke:#0072B2"), strings.Count(svg, "fill:#0072B2"); lines != 2 || glyphs != 2 {
 		t.Errorf("%d lines and %d glyphs", lines, glyphs)
 	}
 }
 
-func TestABandSpansTheSeedsThatReachedEachStep(t *testing.T) {
-	got := bandOf([]plotter.XYs{{{X: 1, Y: 1}, {X: 2, Y: 2}, {X: 4, Y: 4}}, {{X: 1, Y: 3}, {X: 3, Y: 9}}})
-	want := band{
-		mean: plotter.XYs{{X: 1, Y: 2}, {X: 2, Y: 4}, {X: 4, Y: 4}},
-		low:  plotter.XYs{{X: 1, Y: 1}, {X: 2, Y: 2}, {X: 4, Y: 4}},
-		high: plotter.XYs{{X: 1, Y: 3}, {X: 2, Y: 6}, {X: 4, Y: 4}},
+func TestABandIsTheIntervalOfTheMeanOfAllSeeds(t *testing.T) {
+	got := bandOf([]plotter.XYs{{{X: 0, Y: 0}, {X: 1, Y: 1}, {X: 2, Y: 2}, {X: 4, Y: 4}}, {{X: 1, Y: 3}, {X: 3, Y: 9}}})
+	if want := (plotter.XYs{{X: 1, Y: 2}, {X: 2, Y: 4}, {X: 4, Y: 6.5}}); !slices.Equal(got.mean, want) {
+		t.Fatalf("got %v, want %v", got.mean, want)
 	}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	const student = 12.7062 // for two seeds
+	for i, standardError := range []float64{1, 2, 2.5} {
+		if margin := student * standardError; math.Abs(got.high[i].Y-got.mean[i].Y-margin) > 1e-3 || math.Abs(got.mean[i].Y-got.low[i].Y-margin) > 1e-3 {
+			t.Errorf("around %v the band is from %v to %v", got.mean[i], got.low[i].Y, got.high[i].Y)
+		}
+	}
+}
+
+func TestAScatterKeepsPrunedScoresOutOfThePlot(t *testing.T) {
+	m, _ := newMaker(statetest.Sweep(t, 30, 2))
+	p, inStrip := m.finalScatters().panels[0], 0
+	for _, tip := range p.tips {
+		aside := tip.points[0].Y < p.y.Low
+		if strings.HasPrefix(tip.text, "configuration") == aside {
+			t.Errorf("%q is at %v", tip.text, tip.points)
+		}
+		if aside {
+			inStrip++
+		}
+	}
+	if want := m.Counts[event.StatusPruned] + m.Counts[event.StatusFailed]; inStrip != want {
+		t.Errorf("the strip has %d marks, want %d", inStrip, want)
 	}
 }
 
@@ -138,7 +155,7 @@ func TestStartUpIsNotCountedAsSaved(t *testing.T) {
 	}
 }
 
-func TestTrialsThatWaitedTakeNoLaneToBeEnded(t *testing.T) {
+func TestTrialsThatWaitedTakeNoRowToBeEnded(t *testing.T) {
 	v, pruned := reported(t, sched.Min), event.Outcome{Status: event.StatusPruned}
 	var turns, stops, ends []event.Event
 	for id := 1; id <= 5; id++ {

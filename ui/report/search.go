@@ -4,104 +4,136 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unicode/utf8"
+	"time"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
-	"sweeptui/sched"
+	"sweeptui/runner/results"
+	"sweeptui/runner/results/compare"
 	"sweeptui/text"
 	"sweeptui/ui/insight"
 	"sweeptui/ui/scale"
 )
 
-// mostDots is shared among the scatter plots, of which there are at most mostPlots.
-const mostPlots, mostDots = 12, 1200
+// mostDots is shared among a figure's panels, of which there are at most mostPlots.
+const mostPlots, mostDots = 12, 600
 
-// progress draws the best so far against time, over the configurations' results.
-func (m *maker) progress(log bool) figure {
-	f := m.findings
-	if len(f.Records) == 0 || f.Scores(log).Empty() {
-		return figure{}
-	}
-	times := scale.Of(false, 0, 1)
-	for _, c := range f.Configs {
-		times.Include(c.At.Seconds())
-	}
-	d := newDrawing("time that the sweep has worked", insight.ScoreName(m.Sweep), times, f.Scores(log))
-	d.X.Tick.Marker = timeTicks(times.High)
-	var stairs plotter.XYs
-	for _, c := range f.Records {
-		stairs = append(stairs, plotter.XY{X: c.At.Seconds(), Y: c.Score})
-	}
-	stairs = append(stairs, plotter.XY{X: times.High, Y: stairs[len(stairs)-1].Y})
-	d.Add(&plotter.Line{XYs: d.clamp(stairs), StepStyle: plotter.PostStep, LineStyle: draw.LineStyle{Color: winnerColour, Width: 1.6}})
-	m.addDots(d, mostDots/4, func(rank int) float64 { return f.Configs[rank].At.Seconds() })
-	return figure{d.svg(wide, tall*3/4), "The line is the best so far, by the present ranking. Each dot is a configuration, at the time of its first result.", m.statusKey()}
-}
-
-// scatters draws the score against each of the parameters that matter most.
-func (m *maker) scatters(log bool) (all figure) {
-	f := m.findings
-	params := slices.DeleteFunc(slices.Clone(f.Params), func(p insight.Param) bool { return p.Scale.Empty() })
-	params = params[:min(len(params), mostPlots)]
-	if len(params) == 0 || f.Scores(log).Empty() {
-		return figure{}
-	}
-	most := mostDots / max(len(params), 4)
-	for _, p := range params {
-		d := newDrawing(p.Name, insight.ScoreName(m.Sweep), p.Scale, f.Scores(log))
-		if p.Labels != nil {
-			d.X.Tick.Marker = levelTicks(p)
+// progress draws each search's best so far against the time that its trials had run.
+func (m *maker) progress() figure {
+	f := figure{caption: "Each line is the best so far, by the present ranking, against the time for which all trials of that search had run. " +
+		"Each dot is a configuration that ran to its end, at its first result."}
+	all, scores, longest := make([]insight.Progress, len(m.searches)), scale.Of(m.log), time.Duration(0)
+	for i, s := range m.searches {
+		all[i] = insight.Gather(s.View.Sweep, s.Trials, s.Standings).Progress()
+		if len(all[i].Records) > 0 {
+			scores = scores.Union(all[i].Final.Scale(m.log))
 		}
-		m.addDots(d, most, func(rank int) float64 { return p.Places[rank] })
-		all.SVG += d.svg(narrow, narrow*3/4)
+		longest = max(longest, all[i].Spent)
 	}
-	all.Key = m.statusKey()
-	all.Caption = "Each dot is a configuration; a pruned one has the score with which it stopped. A triangle lies beyond the plot, and a cross failed or diverged."
-	if len(f.Configs) > most {
-		all.Caption += fmt.Sprintf(" These are %d of %d: the best, and a sample of the rest.", most, len(f.Configs))
+	if scores.Empty() {
+		return figure{}
 	}
-	return all
+	unit := unitFor(longest)
+	p := newPanel("trial time ("+unit.name+")", insight.ScoreName(m.Sweep), scale.Of(false, 0, unit.of(longest)), scores)
+	for i, s := range m.searches {
+		var stairs plotter.XYs
+		for _, c := range all[i].Records {
+			stairs = append(stairs, plotter.XY{X: unit.of(c.Spent), Y: c.Score})
+		}
+		if len(stairs) == 0 {
+			continue
+		}
+		name := s.Name
+		if len(m.searches) == 1 {
+			name = "best so far"
+		}
+		p.stairs(append(stairs, plotter.XY{X: unit.of(all[i].Spent), Y: stairs[len(stairs)-1].Y}), f.line(name, seriesOf(i).line))
+		finished := slices.DeleteFunc(slices.Clone(all[i].Configs), func(c insight.Config) bool { return !c.Finished || c.Broke() })
+		for _, c := range slices.Backward(sample(finished, mostDots/3/len(m.searches)+1)) {
+			m.addConfig(&f, p, s, c, plotter.XY{X: unit.of(c.Spent), Y: c.Score})
+		}
+	}
+	f.panels = []*panel{p}
+	return f
 }
 
-// addDots draws a sample of the configurations where x puts them, the best on top.
-func (m *maker) addDots(d *drawing, most int, x func(rank int) float64) {
-	ranks := make([]int, len(m.findings.Configs))
+func (m *maker) finalScatters() figure {
+	return m.scatters(m.findings().Final, insight.ScoreName(m.Sweep),
+		"Each dot is a configuration that ran to its end. The others have no score that compares, so the strip below shows only their values.")
+}
+
+func (m *maker) earlyScatters() figure {
+	early := m.findings().Early
+	if early == nil {
+		return figure{}
+	}
+	at := fmt.Sprintf("at %s %s", m.stepName(), text.Number(early.Step))
+	return m.scatters(early, results.ScoreName(m.Sweep)+" "+at, "Each dot is a configuration "+at+", the first rung, which the pruned ones reached too.")
+}
+
+// scatters draws the scores at one stage against each of the parameters that matter most.
+func (m *maker) scatters(stage *insight.Stage, scoreName, caption string) figure {
+	configs := m.findings().Configs
+	params := slices.DeleteFunc(slices.Clone(m.findings().Params), func(p insight.Param) bool { return p.Scale.Empty() || !m.wants(p.Name) })
+	if stage.Scale(m.log).Empty() {
+		return figure{}
+	}
+	f, ranks := figure{caption: caption + " A triangle lies beyond the plot."}, make([]int, len(configs))
 	for i := range ranks {
 		ranks[i] = i
 	}
-	worst := d.y.Low
-	if m.Rules.Mode == sched.Min {
-		worst = d.y.High
+	params = params[:min(len(params), mostPlots)]
+	if ranks = sample(ranks, mostDots/max(len(params), 3)); len(ranks) < len(configs) {
+		f.caption += fmt.Sprintf(" These are %d of %d: the best, and a sample of the rest.", len(ranks), len(configs))
 	}
-	for _, rank := range slices.Backward(sample(ranks, most)) {
-		c := m.findings.Configs[rank]
-		t, at := m.Trial(c.Trial), plotter.XY{X: x(rank), Y: c.Score}
-		about := fmt.Sprintf("configuration of #%d, %s: %s\n%s", t.ID, m.Status(t), text.Number(c.Score), m.settings(t))
-		switch {
-		case math.IsNaN(at.X):
-		case math.IsNaN(at.Y):
-			d.glyph(plotter.XY{X: at.X, Y: worst}, draw.GlyphStyle{Color: purple, Radius: 4, Shape: draw.CrossGlyph{}}, m.about(t))
-		case t == m.best:
-			d.dot(at, winnerColour, 4.5, about)
-		default:
-			d.dot(at, colourOf(t.Status), 2.2, about)
+	for _, param := range params {
+		p := newPanel(param.Name, scoreName, param.Scale, stage.Scale(m.log))
+		if param.Labels != nil {
+			p.X.Tick.Marker = levelTicks(param)
 		}
+		for _, rank := range slices.Backward(ranks) {
+			if at := (plotter.XY{X: param.Places[rank], Y: stage.Scores[rank]}); !math.IsNaN(at.X) {
+				m.addConfig(&f, p, m.searchOf(configs[rank]), configs[rank], at)
+			}
+		}
+		f.panels = append(f.panels, p)
+	}
+	slices.Reverse(f.legend)
+	return f
+}
+
+func (m *maker) wants(param string) bool { return len(m.only) == 0 || slices.Contains(m.only, param) }
+
+// searchOf returns the search of a configuration of the first sweep.
+func (m *maker) searchOf(c insight.Config) compare.Search {
+	group := m.Trial(c.Trial).Group
+	return m.searches[slices.IndexFunc(m.searches, func(s compare.Search) bool { return len(s.Trials) > 0 && s.Trials[0].Group == group })]
+}
+
+// addConfig draws a configuration at a place, or aside if that has no height.
+func (m *maker) addConfig(f *figure, p *panel, s compare.Search, c insight.Config, at plotter.XY) {
+	t := s.View.Trial(c.Trial)
+	switch {
+	case c.Broke():
+		p.aside(at.X, f.dot("failed", brokenDot), about(s.View, t))
+	case math.IsNaN(at.Y):
+		p.aside(at.X, f.dot("stopped early", stoppedDot), about(s.View, t))
+	default:
+		p.dot(at, m.lookOf(f, s, c), aboutConfig(s.View, &t.Trial, text.Number(at.Y)))
 	}
 }
 
-// levelTicks labels the values that were tried, as far as there is room.
-func levelTicks(p insight.Param) (ticks plot.ConstantTicks) {
-	const letters = 40 // that fit along the axis
-	free := math.Inf(-1)
-	for i, level := range p.Levels {
-		label := text.Shorten(p.Labels[i], max(letters/len(p.Labels), 7))
-		middle, half := letters*p.Scale.Share(level), float64(utf8.RuneCountInString(label))/2
-		if middle-half >= free {
-			ticks, free = append(ticks, plot.Tick{Value: level, Label: label}), middle+half
-		}
+func (m *maker) lookOf(f *figure, s compare.Search, c insight.Config) draw.GlyphStyle {
+	switch {
+	case !c.Feasible && c.Finished:
+		return f.dot("breaks a limit", ring(slate))
+	case len(m.searches) > 1:
+		return f.dot(s.Name, seriesOf(slices.IndexFunc(m.searches, func(other compare.Search) bool { return other.Name == s.Name })).dot)
+	case m.best != nil && c.ID == m.best.Config:
+		return f.dot("best", winnerDot)
+	case c.Finished:
+		return f.dot("finished", dot(blue, 2))
 	}
-	return ticks
+	return f.dot("stopped later", dot(grey, 2))
 }

@@ -59,6 +59,17 @@ func (s *Scale) Include(x float64) {
 	}
 }
 
+// Union returns the least scale that holds both. It is logarithmic if all that it holds was.
+func (s Scale) Union(other Scale) Scale {
+	switch {
+	case other.Empty():
+		return s
+	case s.Empty():
+		return other
+	}
+	return Scale{min(s.Low, other.Low), max(s.High, other.High), s.Log && other.Log}
+}
+
 // Empty reports whether the scale holds no value.
 func (s Scale) Empty() bool { return s.Low > s.High }
 
