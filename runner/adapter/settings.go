@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"encoding/json"
+	"strings"
 
 	"sweeptui/runner/spec"
 	"sweeptui/sched"
@@ -56,5 +57,5 @@ func settingsOf(sweep *spec.Sweep) []byte {
 	return text
 }
 
-// isRerun is true of a sweep that repeats one configuration of another.
-func isRerun(sweep *spec.Sweep) bool { return sweep.FirstRepeat > 1 }
+// isRerun knows a sweep that repeats one configuration of another by the name that rerun gives it.
+func isRerun(sweep *spec.Sweep) bool { return strings.HasSuffix(sweep.Name, "-rerun") }

@@ -16,7 +16,7 @@ import (
 
 // trialVariables differ from trial to trial, and a worker can change them as it runs.
 var trialVariables = []string{"SWEEPTUI_TRIAL", "SWEEPTUI_TRIAL_DIR", "SWEEPTUI_SEED", "SWEEPTUI_ATTEMPT",
-	"SWEEPTUI_UNTIL", "SWEEPTUI_CHECKPOINT_DIR", "MASTER_PORT"}
+	"SWEEPTUI_UNTIL", "SWEEPTUI_CHECKPOINT_DIR", "MASTER_PORT", "PET_MASTER_PORT"}
 
 // workerKey is the same for jobs whose start-up would be the same. Other
 // arguments, devices, threads or code call for a new process.

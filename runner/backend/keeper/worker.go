@@ -196,6 +196,10 @@ func (w *worker) hand(job Job) error {
 	if err := w.tree.output.redirect(job); err != nil {
 		return err
 	}
+	// An earlier job may have been moved to other cores while it was frozen.
+	if len(job.Cores) > 0 {
+		proc.Move(proc.Descendants(os.Getpid()), job.Cores)
+	}
 	// If the worker has just died, await reports that as the end of the job.
 	_ = json.NewEncoder(w.conn).Encode(handover{job.Dir, job.Env})
 	return nil

@@ -11,6 +11,7 @@ import time
 TRIAL_VARIABLES = {
     *("SWEEPTUI_" + name for name in ("TRIAL", "TRIAL_DIR", "SEED", "ATTEMPT", "UNTIL", "CHECKPOINT_DIR")),
     "MASTER_PORT",
+    "PET_MASTER_PORT",
 }
 # Ways to a full path, which would go on leading into the first trial's folder.
 FULL_PATHS = ("__file__", "cwd(", "abspath(", "realpath(", "resolve(", "absolute(", "absolute_path(", "PWD")

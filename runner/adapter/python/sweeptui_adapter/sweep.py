@@ -75,8 +75,7 @@ class Journal:
     def identity(self) -> str:
         """Returns what tells this sweep from others, wherever its folder is moved."""
         with open(self.path, "rb") as file:
-            opened = json.loads(file.readline())
-        return f"{opened['name']} {opened['time']}"
+            return str(json.loads(file.readline())["id"])
 
     def ended(self) -> dict[int, str]:
         """Returns the status of each trial that is over, in the order of their ends."""
