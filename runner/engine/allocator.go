@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"sweeptui/resources"
@@ -99,7 +100,7 @@ func (e *Engine) lackedAlone(a *attempt, failure Diagnosed) resources.Resource {
 	switch {
 	case failure.Outcome.Reason != event.ReasonOutOfMemory || !e.plan.Report.Site.Divided():
 		return ""
-	case failure.OnGPU && a.Alone != resources.GPU && !a.hadWholeGPUs():
+	case failure.OnGPU && a.Alone != resources.GPU && !a.ownedGPUs:
 		return resources.GPU
 	case !failure.OnGPU && a.Alone != resources.Memory && a.hadCompany:
 		return resources.Memory
@@ -107,13 +108,8 @@ func (e *Engine) lackedAlone(a *attempt, failure Diagnosed) resources.Resource {
 	return ""
 }
 
-func (a *attempt) hadWholeGPUs() bool {
-	for _, share := range a.Attempt.GPUs {
-		if share.Amount < resources.One {
-			return false
-		}
-	}
-	return len(a.Attempt.GPUs) > 0
+func areWhole(shares []resources.Share) bool {
+	return len(shares) > 0 && !slices.ContainsFunc(shares, func(s resources.Share) bool { return s.Amount < resources.One })
 }
 
 // stuckTree is what an ended attempt has left: processes that would not die.

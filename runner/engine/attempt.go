@@ -28,6 +28,8 @@ type attempt struct {
 	cores   []int
 	// hadCompany says that another attempt has had processes at the same time.
 	hadCompany bool
+	// ownedGPUs says that it has had its devices to itself from its start.
+	ownedGPUs bool
 	// lacked is what it ran out of beside others.
 	lacked resources.Resource
 	// hopeless means that a retry would fail in the same way.
@@ -79,7 +81,7 @@ func (e *Engine) start(next queued) bool {
 	}
 	e.queue.remove(next.ID)
 	a := e.newAttempt(next.Trial)
-	a.demand, a.cores = demand, grant.Cores
+	a.demand, a.cores, a.ownedGPUs = demand, grant.Cores, areWhole(grant.GPUs)
 	launched := event.Launched{Of: of(a.Trial), Attempt: a.Attempt.Number + 1,
 		Reserved: e.plan.Report.Site.Ask(demand).Total(), GPUs: grant.GPUs, Cores: grant.Cores}
 	if e.plan.Sweep.InSegments() {
@@ -231,6 +233,10 @@ func (e *Engine) enforce(a *attempt) {
 	case a.Phase == state.Frozen:
 		e.wake(a.Trial)
 	}
+}
+
+func (a *attempt) isTraining() bool {
+	return a.reported && a.ended == nil && a.Attempt.Verdict == nil
 }
 
 // leftToFinish is the verdict at a trial's last step.

@@ -11,6 +11,7 @@ import (
 	"sweeptui/runner/engine/sim"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
+	"sweeptui/sched/score"
 )
 
 const drawn = scored + "params.x = { uniform = [0, 1] }\nsearch = { algorithm = 'random', confirm = 0 }\n"
@@ -24,6 +25,31 @@ func TestAutoFindsTheLastStepAndCutsNoTrialShortAtIt(t *testing.T) {
 	wantText(t, r.Run.Notices, "auto:", "27")
 	if first, last := r.Trial(1), r.Trial(4); len(first.Entries) != len(r.Referee.Ladder()) || last.Last.Step != 36 {
 		t.Errorf("the first entered the rungs as %v, and the last got to step %v", first.Entries, last.Last.Step)
+	}
+}
+
+func TestAutoTakesNoLastStepFromATrialThatEndedEarly(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		cpus   int
+		change func(*sim.Process)
+	}{
+		"it diverged":         {1, func(p *sim.Process) { p.Reports[1].Value = math.NaN() }},
+		"it says so":          {1, func(p *sim.Process) { p.Ending = score.OutOfPatience }},
+		"another got further": {2, func(p *sim.Process) { p.Pace *= 3 }},
+	} {
+		s := scenario(t, scored+"params.x = [1, 2, 3]\nscheduler.type = 'auto'", func(t *state.Trial) sim.Process {
+			p := rising(20)(t)
+			if t.ID == 1 {
+				p.Reports = p.Reports[:2]
+				c.change(&p)
+			}
+			return p
+		})
+		s.Host = cpus(c.cpus)
+		if ladder := run(t, s).Referee.Ladder(); !slices.Equal(ladder, []float64{10}) {
+			t.Errorf("%s, and the rungs are at %v", name, ladder)
+		}
 	}
 }
 
@@ -86,12 +112,8 @@ func TestAutoOpensOnlyARungThatSaysNothing(t *testing.T) {
 		}
 		telling, misleading := sweep(1), sweep(-1)
 		wantText(t, misleading.Run.Notices, "step 2", "all trials go on")
-		highest := 0.0
-		for _, trial := range misleading.Trials {
-			highest = math.Max(highest, number(trial, "x"))
-		}
-		if got := number(misleading.Best(), "x"); got != highest {
-			t.Errorf("%s\nwas won by x = %v, not %v", file, got, highest)
+		if slices.ContainsFunc(misleading.Trials[50:], func(t *state.Trial) bool { return t.Status != event.StatusCompleted }) {
+			t.Errorf("%s\nstill pruned in its second half", file)
 		}
 		if n := telling.Counts[event.StatusCompleted]; n > 50 {
 			t.Errorf("%s\nran %d trials to their end", file, n)

@@ -106,7 +106,7 @@ func (e *Engine) closeAttempt(t *state.Trial) {
 	case isRepeat(verdict):
 		e.startAfresh(t, verdict.Detail)
 	// One that was left to finish may not have saved its model.
-	case verdict != nil && *verdict != leftToFinish && !(t.Spared && verdict.Status == event.StatusPruned):
+	case verdict != nil && verdict.Status.Over() && *verdict != leftToFinish && !(t.Spared && verdict.Status == event.StatusPruned):
 		e.endUnstarted(t, *verdict)
 	case t.WaitsAt > 0:
 		e.parkWithoutProcesses(t, nil)

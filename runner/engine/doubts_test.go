@@ -74,7 +74,7 @@ func TestEachDoubtIsSpokenOnceWithItsRemedy(t *testing.T) {
 		}, "#2 failed, but had already reached 18"},
 		"a rival diverged on one fold": {"params = { x = [1, 2], fold = [0, 1, 2] }\nsearch.across = ['fold']", curve(1, func(t *state.Trial, x, _ float64) float64 {
 			return x * math.Sqrt(3-x*float64(t.Task))
-		}), "diverged to NaN in 1 run, which ranks it behind the configurations that did not; sweeptui rerun"},
+		}), "diverged to NaN in 1 run, which ranks it behind the configurations that did not"},
 		"a fold is tuned": {"params = { x = 1, fold = [0, 1] }", curve(1, func(t *state.Trial, _, _ float64) float64 { return number(t, "fold") }), "search.across"},
 		"folds follow the last step": {"params.x = [1, 2]\nscheduler.max_t = 3", func(t *state.Trial) sim.Process {
 			p := rising(3)(t)

@@ -69,11 +69,11 @@ func (e *Engine) holdsUp(a *attempt) bool {
 	return e.countAttempts(func(other *attempt) bool { return other.hasCPUs && !e.isHung(other) }) == 0
 }
 
-// mayAwaitAnother reports whether an attempt that has yet to report began beside
-// one that still works or is frozen. That one may hold a lock which the system
-// does not show, such as a folder.
+// mayAwaitAnother reports whether an attempt that has yet to report may be in line
+// for a lock which the system does not show, such as a folder. That is so while
+// trials take turns, and those that began around it have not had theirs.
 func (e *Engine) mayAwaitAnother(a *attempt) bool {
-	return !a.reported && e.countAttempts(func(other *attempt) bool {
-		return other.reported && !other.flagged && other.Attempt.StartedAt.Sub(a.Attempt.StartedAt) < leastRest
+	return !a.reported && !e.pace.sideBySide && e.countAttempts(func(other *attempt) bool {
+		return other.reported && !other.flagged && other.ID <= a.ID+len(e.attempts)
 	}) > 0
 }

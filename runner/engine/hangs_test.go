@@ -11,6 +11,7 @@ import (
 	"sweeptui/runner/results"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
+	"sweeptui/sched"
 )
 
 // secondIs is a script of three steps, whose second trial is changed.
@@ -99,6 +100,20 @@ func TestATrialThatWaitsItsTurnAtALockIsNotHung(t *testing.T) {
 	}
 }
 
+func TestATrialThatNeverReportsIsHungOnceOthersTrainSideBySide(t *testing.T) {
+	t.Parallel()
+	s := scenario(t, scored+"params.x = [1, 2, 3, 4, 5]", func(t *state.Trial) sim.Process {
+		if t.ID == 2 {
+			return sim.Process{Hangs: true}
+		}
+		return rising(300)(t)
+	})
+	s.Host = cpus(3)
+	r := run(t, s)
+	wantStatuses(t, r, "completed failed:stalled completed completed completed")
+	wantAbout(t, "it ran", r.Trial(2).Ran, time.Minute)
+}
+
 func TestAScriptMayFinishAfterItsLastStep(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -111,9 +126,7 @@ func TestAScriptMayFinishAfterItsLastStep(t *testing.T) {
 		"a timeout":            {func(p *sim.Process) { p.Closing = time.Minute }, "timeout = '20s'", "", time.Minute},
 		"the user's own limit": {func(p *sim.Process) { p.Closing = time.Hour }, "finish = '2m'", "limits.finish (2m", 2 * time.Minute},
 		"a hang":               {func(p *sim.Process) { p.Hangs = true }, "", "it hung", time.Minute},
-		"more training": {func(p *sim.Process) {
-			p.Reports = rising(99)(&state.Trial{Attempt: state.Attempt{Launched: &event.Launched{}}}).Reports
-		}, "", "trained on", 4 * time.Second},
+		"more training":        {func(p *sim.Process) { p.Reports, p.Hangs = append(p.Reports, sched.Mark{Step: 4, Value: 8}), true }, "", "trained on", 4 * time.Second},
 	} {
 		r := run(t, scenario(t, scored+"params.x = [1, 2]\nscheduler = { max_t = 3, grace_period = 2, type = 'auto' }\n[limits]\n"+c.limits, secondIs(c.change)))
 		wantStatuses(t, r, "completed completed")

@@ -18,6 +18,8 @@ type pace struct {
 	longestSilence, longestRest time.Duration
 	// longestTrial is the running time of the slowest trial that has completed.
 	longestTrial time.Duration
+	// sideBySide says that two trials have been seen to train at the same time.
+	sideBySide bool
 }
 
 func (p *pace) of(a *attempt) *gaps {

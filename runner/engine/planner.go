@@ -57,7 +57,8 @@ type planner struct {
 	completed     int
 	completedTime time.Duration
 	furthest      *state.Trial
-	firstEnd      float64
+	// firstEnd is the last step of the first trial that seemed to run its whole length.
+	firstEnd float64
 }
 
 // question says how things stood when the search was asked.
@@ -131,13 +132,27 @@ func (p *planner) noteEnd(t *state.Trial) {
 	if !errors.Is(p.refusal, search.ErrGaveUp) {
 		p.refusal = nil
 	}
-	if t.Status == event.StatusCompleted {
-		p.completed, p.completedTime = p.completed+1, p.completedTime+t.Ran
-		p.firstEnd = cmp.Or(p.firstEnd, t.Last.Step)
-	}
 	if p.furthest == nil || t.Last.Step > p.furthest.Last.Step {
 		p.furthest = t
 	}
+	if t.Status == event.StatusCompleted && !t.Broke() {
+		p.completed, p.completedTime = p.completed+1, p.completedTime+t.Ran
+		p.firstEnd = cmp.Or(p.firstEnd, p.lengthShownBy(t))
+	}
+}
+
+// lengthShownBy returns the length of training as a completed trial shows it, or
+// 0 if that trial may have stopped early. Where all do, the longest of a few stands.
+func (p *planner) lengthShownBy(t *state.Trial) float64 {
+	const few = 3
+	furthest := p.furthest.Last.Step
+	for _, other := range p.sweep.Active {
+		furthest = max(furthest, other.Last.Step)
+	}
+	if t.Stated == "" && t.Last.Step == furthest || p.completed >= few {
+		return furthest
+	}
+	return 0
 }
 
 // wholeTrial returns how long a trial takes to its end, or 0 if that is unknown.

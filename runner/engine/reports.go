@@ -48,6 +48,9 @@ func (e *Engine) judgeAll(a *attempt, b logs.Batch) {
 		report.Step = e.stepOf(a, report.Step, &b)
 		e.judge(a, report)
 	}
+	if !a.reported && e.countAttempts((*attempt).isTraining) > 0 {
+		e.pace.sideBySide = true
+	}
 	e.pace.note(&a.watchdog, len(b.Reports), e.clock.awake)
 	e.planner.note(a.Trial)
 	if b.Stepless && e.isNews("stepless") {

@@ -98,7 +98,11 @@ func (p *process) hasPrinted() bool {
 func (p *process) read(last bool) {
 	if reports := p.unread; last || len(reports) > 0 {
 		p.unread = nil
-		p.world.step(engine.Read{Ref: p.ref, Batch: logs.Batch{Reports: reports, Numbers: p.Numbers, Last: last}})
+		batch := logs.Batch{Reports: reports, Numbers: p.Numbers, Last: last}
+		if last {
+			batch.Ending = p.Ending
+		}
+		p.world.step(engine.Read{Ref: p.ref, Batch: batch})
 	}
 }
 

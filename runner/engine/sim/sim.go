@@ -20,6 +20,7 @@ import (
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
 	"sweeptui/sched"
+	"sweeptui/sched/score"
 	"sweeptui/sched/search"
 	"sweeptui/sched/space"
 )
@@ -57,6 +58,8 @@ type Process struct {
 	Startup, Pace time.Duration
 	// Numbers are printed beside each report.
 	Numbers []logs.Number
+	// Ending is what it says, in the end, of why it stopped.
+	Ending score.Ending
 	// It then works on for Closing, and exits with ExitCode, unless it Hangs: idle, unless it Spins.
 	Closing      time.Duration
 	ExitCode     int
