@@ -20,6 +20,7 @@ import (
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/journal"
+	"sweeptui/runner/workspace"
 	"sweeptui/text"
 )
 
@@ -48,6 +49,8 @@ type Plan struct {
 	Notes []string
 	// Search is set for a rerun.
 	Search *event.Search
+	// Origin, if not nil, is the earlier sweep whose code a new one runs.
+	Origin *workspace.Origin
 
 	edit *engine.Edit
 }
@@ -90,8 +93,20 @@ func checkOn(site backend.Site, sweep *spec.Sweep, o Options, resumed bool) (*Pl
 
 // Create makes the folder of a new sweep. base is the folder of its file.
 func (p *Plan) Create(out, base string) (folder.Folder, error) {
+	if p.Origin != nil {
+		if err := p.Origin.Check(); err != nil {
+			return "", err
+		}
+	}
 	now := time.Now()
 	f, err := folder.Create(out, p.Sweep.Name, now)
+	if err == nil {
+		// The journal and the logs repeat what the sweep file says.
+		err = workspace.Conceal(string(f), p.Sweep.File)
+	}
+	if err == nil && p.Origin != nil {
+		err = p.Origin.Lend(f)
+	}
 	if err != nil {
 		return f, err
 	}

@@ -2,8 +2,9 @@ package runner
 
 import (
 	"cmp"
-	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"sweeptui/runner/adapter"
@@ -20,6 +21,8 @@ func (r *Runner) prepare(e engine.Prepare) {
 	j := r.newJob(t)
 	j.ref, r.jobs[e.Lease] = e.Ref, j
 	j.values.Until = e.Launched.Until
+	j.attempt = &workspace.Attempt{Sweep: j.plan.Sweep}
+	r.files.spare(t.ID)
 	// Only a forked trial's first attempt starts from its parent's checkpoint.
 	parent := t.Parent
 	if t.Attempt.Number > 0 {
@@ -41,34 +44,30 @@ func (r *Runner) prepare(e engine.Prepare) {
 			return engine.Prepared{Ref: e.Ref, Err: err}
 		}
 		e.Launched.GPUs = gpus
-		prepared, notices := j.prepare(e, parent)
-		for _, notice := range notices {
-			r.send(engine.Notice{Text: notice})
-		}
-		return prepared
+		defer r.files.lock(e.Trial)()
+		return j.prepare(e, parent, r.files.Workspace)
 	})
 }
 
 // prepare writes the attempt's folder, and works out its command.
-func (j *job) prepare(e engine.Prepare, parent int) (engine.Prepared, []string) {
-	lock := &j.preparing[e.Trial%len(j.preparing)]
-	lock.Lock()
-	defer lock.Unlock()
+func (j *job) prepare(e engine.Prepare, parent int, w *workspace.Workspace) engine.Prepared {
 	sweep, launched := j.plan.Sweep, &e.Launched
 	line, err := sweep.Command.Fill(j.values)
 	if err != nil {
-		return engine.Prepared{Ref: e.Ref, Failure: err.Error()}, nil
+		return engine.Prepared{Ref: e.Ref, Failure: err.Error()}
 	}
 	if err := j.writeFolder(parent); err != nil {
-		return engine.Prepared{Ref: e.Ref, Err: unwritable(err)}, nil
+		return engine.Prepared{Ref: e.Ref, Err: unwritable(err)}
 	}
-	files, err := j.workspace.Prepare(j.values)
+	j.attempt.Values = j.values
+	place, err := w.Prepare(j.attempt)
 	if err != nil {
-		return engine.Prepared{Ref: e.Ref, Err: err}, nil
+		return engine.Prepared{Ref: e.Ref, Err: err}
 	}
-	launched.Command, launched.Dir = line.Shell, workspace.Dir(sweep, j.values.TrialDir)
-	launched.Offsets, launched.Code = j.logs.Offsets, files.Code
-	launched.NeedsRunner = sweep.Adapter.PassesParams() || sweep.Isolate.On || sweep.InSegments() || j.values.ConfigFile != ""
+	line = place.Redirect(line)
+	launched.Command, launched.Dir = line.Shell, place.Dir
+	launched.Offsets, launched.Code = j.logs.Offsets, place.Code
+	launched.NeedsRunner = sweep.Adapter.PassesParams() || place.Isolated || sweep.InSegments() || sweep.Config != nil
 	for _, v := range sweep.Env {
 		launched.Env = append(launched.Env, v.Name+"="+v.Value.Text(j.values))
 	}
@@ -77,9 +76,9 @@ func (j *job) prepare(e engine.Prepare, parent int) (engine.Prepared, []string) 
 		SiteAssignsDevices: j.plan.Report.Site.AssignsDevices(),
 		Ray:                trialenv.Ray{Confined: sweep.Resources.DeclaresCPUs, Version: sweep.Resources.RayVersion}}
 	j.describe(launched)
-	j.work.Argv, j.work.Env = line.Argv, adapter.Environment(sweep, string(j.home), append(own.Changes(), launched.Env...))
+	j.work.Argv, j.work.Env = line.Argv, adapter.Environment(sweep, string(j.home), slices.Concat(own.Changes(), launched.Env, place.Env))
 	j.newFollower(time.Now())
-	return engine.Prepared{Ref: e.Ref, Launched: launched}, files.Notices
+	return engine.Prepared{Ref: e.Ref, Launched: launched}
 }
 
 // writeFolder also notes how much earlier attempts have written to the logs.
@@ -88,11 +87,12 @@ func (j *job) writeFolder(parent int) (err error) {
 	if os.Mkdir(v.TrialDir, 0o777) != nil {
 		err = os.MkdirAll(v.TrialDir, 0o777)
 		j.logs.Offsets = j.logs.Sizes()
+		err = cmp.Or(err, j.dropVoidFiles())
 	}
 	switch {
 	case err != nil:
 	case parent != 0:
-		err = copyCheckpoint(j.home.Checkpoint(parent), v.CheckpointDir)
+		err = workspace.CopyFolder(j.home.Checkpoint(parent), v.CheckpointDir)
 	case j.plan.Sweep.Uses(command.CheckpointDir):
 		err = os.MkdirAll(v.CheckpointDir, 0o777)
 	}
@@ -100,10 +100,20 @@ func (j *job) writeFolder(parent int) (err error) {
 	return cmp.Or(err, os.WriteFile(v.ParamsFile, []byte(params), 0o666))
 }
 
-// copyCheckpoint starts over, since a crash may have left half a copy.
-func copyCheckpoint(from, to string) error {
-	if err := cmp.Or(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from))); err != nil {
-		return fmt.Errorf("copying the checkpoint in %s: %w", from, err)
+// dropVoidFiles leaves a trial that is repeated nothing to go on from but its logs.
+func (j *job) dropVoidFiles() error {
+	mark := filepath.Join(j.values.TrialDir, voidMark)
+	if _, err := os.Stat(mark); err != nil {
+		return nil
 	}
-	return nil
+	entries, err := os.ReadDir(j.values.TrialDir)
+	for _, e := range entries {
+		if path := filepath.Join(j.values.TrialDir, e.Name()); path != mark && !slices.Contains(j.logs.Paths[:], path) {
+			err = cmp.Or(err, os.RemoveAll(path))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return os.Remove(mark)
 }

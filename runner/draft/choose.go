@@ -204,7 +204,7 @@ func (o *observation) outputIn(s setting) string {
 	return trialDir + "/" + filepath.Base(path) + slash
 }
 
-// under returns a test of whether a path is at or below a folder.
-func under(path string) func(folder string) bool {
-	return func(folder string) bool { return strings.HasPrefix(filepath.Clean(path)+"/", folder+"/") }
+// under returns a test of whether a file is at or below a path.
+func under(path string) func(file string) bool {
+	return func(file string) bool { return strings.HasPrefix(file+"/", filepath.Clean(path)+"/") }
 }

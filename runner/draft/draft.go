@@ -38,7 +38,7 @@ type observation struct {
 	asked
 	printed
 	adapted
-	// written are the paths in the project that the command wrote under.
+	// written are the files in the project that the command wrote.
 	written []string
 	// ran means that the command was run, and whole that it ran to its end.
 	ran, whole bool

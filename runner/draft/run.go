@@ -13,6 +13,7 @@ import (
 	"sweeptui/runner/backend/keeper"
 	"sweeptui/runner/backend/local"
 	"sweeptui/runner/logs/diagnose"
+	"sweeptui/runner/workspace"
 )
 
 // briefRun is one run of a command, contained like a trial, in a copy of the project.
@@ -28,8 +29,9 @@ func newBriefRun(argv []string) (*briefRun, error) {
 		return nil, err
 	}
 	r := &briefRun{scratch: scratch, logs: diagnose.Logs{Paths: [2]string{scratch + "/stdout.log", scratch + "/stderr.log"}}}
-	r.workDir, r.written, err = layTree(scratch, argv)
+	tree, err := workspace.NewScratch(argv, scratch)
 	if err == nil {
+		r.workDir, r.written = tree.Dir, tree.Outputs
 		err = os.Mkdir(r.trialDir(), 0o777)
 	}
 	if err != nil {

@@ -84,16 +84,12 @@ func (w *writer) movesHydra() bool {
 }
 
 func (w *writer) writeIsolate() {
-	const mostPaths = 20
-	var paths []space.Value
 	for _, path := range w.written {
 		moved := slices.ContainsFunc(w.assignments, func(a assignment) bool { return a.isOutput() && under(a.value.String())(path) })
-		if !moved && !(w.movesHydra() && path == "outputs") && len(paths) < mostPaths {
-			paths = append(paths, space.Text(path))
+		if !moved && !(w.movesHydra() && under("outputs")(path)) {
+			w.Set("isolate", compose.Value(space.Bool(true)), "the command writes into the project, so each trial runs in a folder of its own")
+			return
 		}
-	}
-	if len(paths) > 0 {
-		w.Set("isolate", compose.Value(space.List(paths...)), "the command wrote here, so each trial gets its own; take out a cache that they may share")
 	}
 }
 

@@ -1,48 +1,291 @@
-// Package workspace readies the files that a trial runs with: its working
-// folder, its copy of the script's configuration, and the record of its code.
+// Package workspace sees to it that each trial finds the files that its command
+// would find by hand, and keeps those that it writes.
+//
+// A sweep begins with a snapshot of the project. Trials run in the project itself
+// while that is harmless, and otherwise each in a tree of its own that is made from
+// the snapshot: of copies where that is cheap, and of links where it is not. A
+// watcher looks at whatever trials share, and sharing.go acts on what it finds.
 package workspace
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"sweeptui/runner/spec"
 	"sweeptui/runner/spec/command"
 	"sweeptui/runner/store/folder"
-	"sweeptui/runner/workspace/code"
-	"sweeptui/runner/workspace/isolate"
-	"sweeptui/text"
 )
 
-// Names within a sweep's folder.
-const (
-	codeFolder   = "code"
-	frozenFolder = "source"
-)
-
-// Names within a trial's folder.
-const (
-	workFolder = "work"
-	// stampFile says which frozen source the working folder was made from.
-	stampFile  = ".source"
-	configStem = "sweeptui-config"
-)
-
-// Dir returns the folder that a trial runs in.
-func Dir(sweep *spec.Sweep, trialDir string) string {
-	if sweep.Isolate.On {
-		return filepath.Join(trialDir, workFolder)
-	}
-	return sweep.Dir
+// Listener hears what a workspace has found. It is called with the workspace
+// locked, so that it hears of a disturbed attempt before Finish returns for it.
+type Listener interface {
+	// Repeat says that all that a trial has done is void.
+	Repeat(trial int, reason string)
+	Notice(text string)
+	// Warn is for what the results must carry.
+	Warn(text string)
 }
+
+// Workspace serves one run of a sweep. Its methods may be called concurrently.
+type Workspace struct {
+	folder   folder.Folder
+	listener Listener
+
+	mu sync.Mutex
+	memory
+	// realFolder is folder without links in its path.
+	realFolder string
+	// sweep is that of the latest attempt. It and the next are set by the first
+	// Prepare, since setup may change the project.
+	sweep    *spec.Sweep
+	config   *spec.Config
+	snapshot *snapshot
+	// pattern is nil while it is to be made anew.
+	pattern  *pattern
+	editable []string
+	// outdated says that the snapshot is to be taken anew.
+	outdated bool
+
+	watcher *watcher
+	guards  map[string]*guard
+	// attempts are those that have run at some time since the last look.
+	attempts []*Attempt
+	finished int
+	lookedAt time.Time
+	lookTook time.Duration
+	// conflicted says that trials have left files in the project that would disturb others.
+	conflicted bool
+	// repeats counts for each trial how often it was repeated.
+	repeats map[int]int
+	said    map[string]bool
+}
+
+// New returns a workspace. With retake, it takes on the edits that the project
+// has had since an earlier run. It touches nothing yet.
+func New(f folder.Folder, listener Listener, retake Retake) *Workspace {
+	w := &Workspace{folder: f, realFolder: resolve(string(f)), listener: listener, memory: recall(f),
+		guards: map[string]*guard{}, repeats: map[int]int{}, said: map[string]bool{}}
+	w.outdated = retake == Always || retake == UnlessBorrowed && !w.Borrowed
+	return w
+}
+
+// Folder returns the sweep's folder.
+func (w *Workspace) Folder() folder.Folder { return w.folder }
+
+// Attempt is one run of a trial's command.
+type Attempt struct {
+	Sweep *spec.Sweep
+	command.Values
+
+	began time.Time
+	// links holds the paths through which it reaches the project, or is nil if it runs there.
+	links map[string]bool
+	// repeats is how often its trial had been repeated when it began.
+	repeats int
+	over    atomic.Bool
+}
+
+// Leave says that an attempt has no processes, and will have none. It never blocks.
+func (a *Attempt) Leave() { a.over.Store(true) }
+
+// Place says where and on what an attempt runs.
+type Place struct {
+	Dir      string
+	Isolated bool
+	// Code is the same text for trials that run the same code.
+	Code string
+	// Env holds NAME=value entries that come after the sweep file's.
+	Env []string
+
+	// moved holds pairs of an absolute path in the command and the trial's copy of that code.
+	moved []string
+}
+
+// Redirect has a command run the trial's copy of the code that it names by an absolute path.
+func (p Place) Redirect(line command.Line) command.Line {
+	if p.moved == nil {
+		return line
+	}
+	replacer, argv := strings.NewReplacer(p.moved...), slices.Clone(line.Argv)
+	for i, arg := range argv {
+		argv[i] = replacer.Replace(arg)
+	}
+	return command.Line{Argv: argv, Shell: replacer.Replace(line.Shell)}
+}
+
+// Prepare writes what an attempt needs into its trial's folder, which must exist.
+func (w *Workspace) Prepare(a *Attempt) (Place, error) {
+	p, config, err := w.admit(a)
+	if err != nil {
+		return Place{}, fmt.Errorf("taking a snapshot of the project: %w", err)
+	}
+	place := Place{Dir: a.Sweep.Dir, Code: p.id(), Isolated: a.links != nil}
+	if place.Isolated {
+		if place.Dir, err = p.populate(a.TrialDir); err != nil {
+			return place, fmt.Errorf("making a folder for the trial: %w", err)
+		}
+		place.Env, place.moved = pythonEnv(p.Dir, place.Dir, p.editable, a.pythonPath()), p.moved(a.Sweep, place.Dir)
+	}
+	if config == nil {
+		return place, nil
+	}
+	base, file := relative(p.Dir, a.Sweep.Config.Base), ConfigFile(a.Sweep, a.TrialDir)
+	content, err := config.Fill(a.Values)
+	if err != nil {
+		return place, err
+	}
+	info, err := os.Stat(p.savedAt(base))
+	if err != nil {
+		return place, err
+	}
+	os.Remove(file) // so that it gets the mode of the base
+	return place, os.WriteFile(file, content, info.Mode()|0o600)
+}
+
+// admit decides whether an attempt is isolated, by all that is known at this moment.
+func (w *Workspace) admit(a *Attempt) (*pattern, *spec.Config, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.sweep == a.Sweep && (w.finished < alwaysLookedAt || time.Since(w.lookedAt) > lookShare*w.lookTook) {
+		w.look()
+	}
+	if w.sweep != a.Sweep || w.outdated {
+		if err := w.open(a.Sweep); err != nil {
+			w.sweep = nil
+			return nil, nil, err
+		}
+	}
+	w.enter(a, w.isolated())
+	return w.currentPattern(), w.config, nil
+}
+
+func (w *Workspace) enter(a *Attempt, isolated bool) {
+	if isolated {
+		a.links = w.currentPattern().links
+	}
+	a.began, a.repeats, w.attempts = time.Now(), w.repeats[a.Trial], append(w.attempts, a)
+}
+
+// Adopt takes on an attempt that an earlier runner started in dir.
+func (w *Workspace) Adopt(a *Attempt, dir string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.sweep != nil || w.load(a.Sweep) == nil {
+		w.enter(a, dir != a.Sweep.Dir)
+	}
+}
+
+// Looks take at most one part in lookShare of the time, once so many attempts
+// have finished that the script's habits are known.
+const lookShare, alwaysLookedAt = 20, 64
+
+// Finish comes when an attempt's processes are gone. It finds out whether the
+// attempt was disturbed, and keeps what it has written in the project.
+func (w *Workspace) Finish(a *Attempt) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	a.Leave()
+	w.finished++
+	if w.sweep == nil || w.finished > alwaysLookedAt && time.Since(a.began) < lookShare*w.lookTook {
+		return
+	}
+	w.look()
+	if a.links != nil || a.repeats != w.repeats[a.Trial] && !w.conflicted {
+		return
+	}
+	var err error
+	if a.repeats == w.repeats[a.Trial] {
+		err = w.keepFiles(a)
+	}
+	if w.conflicted {
+		w.noteLeftovers()
+	}
+	if w.conflicted || err != nil {
+		w.persist(err)
+	}
+}
+
+// Look is to be called several times a second, so that a disturbed attempt is
+// stopped early, and a write to a guarded file does not wait long.
+func (w *Workspace) Look() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.sweep != nil && time.Since(w.lookedAt) > 10*lookShare*w.lookTook {
+		w.look()
+	} else {
+		w.answerGuards()
+	}
+}
+
+// Close lets go of the project.
+func (w *Workspace) Close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for path := range w.guards {
+		w.release(path)
+	}
+}
+
+func (w *Workspace) isolated() bool {
+	return IsolatesAtOnce(w.sweep) || w.Borrowed || w.Isolated && !w.sweep.Isolate.Off
+}
+
+// IsolatesAtOnce reports whether a sweep file has even the first trial isolated.
+func IsolatesAtOnce(s *spec.Sweep) bool { return s.Isolate.On || s.Config != nil && s.Config.InPlace }
+
+func (w *Workspace) currentPattern() *pattern {
+	if w.pattern == nil {
+		w.pattern = newPattern(w.snapshot)
+		w.pattern.editable = w.editable
+	}
+	return w.pattern
+}
+
+// repeat does nothing for an attempt that is void already.
+func (w *Workspace) repeat(a *Attempt, reason string) {
+	if a.repeats == w.repeats[a.Trial] {
+		w.repeats[a.Trial]++
+		w.listener.Repeat(a.Trial, reason)
+	}
+}
+
+func (w *Workspace) notice(text string) {
+	if !w.said[text] {
+		w.said[text] = true
+		w.listener.Notice(text)
+	}
+}
+
+// warn speaks only of a file that the trials are likely to read.
+func (w *Workspace) warn(text, path string) {
+	if !w.said[text] && !recordName.MatchString(path) {
+		w.said[text] = true
+		w.listener.Warn(text)
+	}
+}
+
+func (a *Attempt) pythonPath() string {
+	if i := slices.IndexFunc(a.Sweep.Env, func(v spec.Variable) bool { return v.Name == "PYTHONPATH" }); i >= 0 {
+		return a.Sweep.Env[i].Value.Text(a.Values)
+	}
+	return os.Getenv("PYTHONPATH")
+}
+
+const configStem = "sweeptui-config"
 
 // ConfigFile returns the path of a trial's copy of config.base, or "".
 func ConfigFile(sweep *spec.Sweep, trialDir string) string {
-	if sweep.Config == nil {
+	switch {
+	case sweep.Config == nil:
 		return ""
+	case sweep.Config.InPlace:
+		return filepath.Join(trialDir, WorkFolder, relative(sweep.Dir, sweep.Config.Base))
 	}
 	return filepath.Join(trialDir, configStem+filepath.Ext(sweep.Config.Base))
 }
@@ -51,120 +294,3 @@ func ConfigFile(sweep *spec.Sweep, trialDir string) string {
 func IsConfigFile(name string) bool {
 	return strings.TrimSuffix(name, filepath.Ext(name)) == configStem
 }
-
-// DescribeCode says in words what a trial's code was, and returns a shell
-// command that brings it back. Both are empty if there is no record of it.
-func DescribeCode(f folder.Folder, id string) (what, restore string) {
-	return code.Describe(f.File(codeFolder), id)
-}
-
-// EditedSince returns the files that the project now has otherwise than the
-// code with this name had them.
-func EditedSince(f folder.Folder, id string) []string {
-	return code.EditedSince(f.File(codeFolder), id)
-}
-
-// Thaw drops a sweep's frozen source, so that its next trial freezes the project
-// as it is then.
-func Thaw(f folder.Folder) error { return os.RemoveAll(f.File(frozenFolder)) }
-
-// Workspace serves one run of a sweep. Its methods may be called concurrently.
-type Workspace struct {
-	sweep  *spec.Sweep
-	folder folder.Folder
-	// frozen is where the frozen source lies, if the sweep has one.
-	frozen string
-
-	mu sync.Mutex
-	// These are set by the first Prepare, since setup may change the project.
-	recorder *code.Recorder
-	config   *spec.Config
-	shared   *isolate.Shared
-	// frozenAt tells this frozen source from an earlier one.
-	frozenAt string
-}
-
-// New returns a workspace. It touches nothing yet.
-func New(sweep *spec.Sweep, f folder.Folder) *Workspace {
-	return &Workspace{sweep: sweep, folder: f, frozen: filepath.Join(f.File(frozenFolder), layoutName(sweep))}
-}
-
-// Prepared is what Prepare has found.
-type Prepared struct {
-	// Code is the same text for trials that run the same code.
-	Code    string
-	Notices []string
-}
-
-// Prepare writes what a trial needs into v.TrialDir, which must exist.
-func (w *Workspace) Prepare(v command.Values) (Prepared, error) {
-	p, err := w.look()
-	if err != nil {
-		return p, err
-	}
-	if w.config != nil {
-		content, err := w.config.Fill(v)
-		if err == nil {
-			err = os.WriteFile(ConfigFile(w.sweep, v.TrialDir), content, 0o666)
-		}
-		if err != nil {
-			return p, err
-		}
-	}
-	if w.sweep.Isolate.On {
-		err = w.populate(v.TrialDir)
-	}
-	return p, err
-}
-
-func (w *Workspace) look() (p Prepared, err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.recorder == nil {
-		p.Notices, err = w.open()
-		if err != nil {
-			return p, err
-		}
-	}
-	var changed []string
-	p.Code, changed, err = w.recorder.Current()
-	if len(changed) > 0 {
-		p.Notices = append(p.Notices, fmt.Sprintf("the code has changed during the sweep (%s), so later trials may not compare with earlier ones", text.List(changed, 3)))
-	}
-	return p, err
-}
-
-// Overwritten returns a doubt for each path that isolated trials share and
-// that has been written to since it was last asked. It takes a few milliseconds.
-func (w *Workspace) Overwritten() (doubts []string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.shared == nil {
-		return nil
-	}
-	for _, path := range w.shared.Written() {
-		doubts = append(doubts, fmt.Sprintf("%s has been written to in your project, since all trials share it, so it may hold any trial's results. If they save there, list it in isolate.", path))
-	}
-	return doubts
-}
-
-func (w *Workspace) open() (notices []string, err error) {
-	s := w.sweep
-	project := code.Project{Dir: s.Dir, Words: s.Command.Words()}
-	w.config = s.Config
-	if s.Isolate.On {
-		project.Frozen = w.frozen
-		notices, err = w.freeze(project)
-		if err != nil {
-			return nil, fmt.Errorf("isolate: %w", err)
-		}
-	}
-	if w.config != nil {
-		project.Pinned = map[string][]byte{s.Config.Base: w.config.Source}
-	}
-	w.recorder = code.NewRecorder(w.folder.File(codeFolder), project)
-	return notices, nil
-}
-
-// Attempt is one run of a trial.
-type Attempt struct{}

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"sweeptui/runner/spec"
 	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/state"
 	"sweeptui/runner/workspace/cleanup"
@@ -43,36 +44,47 @@ go on. It says what it would free, and asks first.`,
 }
 
 func clean(view *state.View, keep int, yes bool) error {
-	plan, err := cleanup.Survey(view, keep)
-	if err != nil {
-		return err
+	source, _ := spec.ReadFile(view.Folder.SweepFile())                   // then Parse fails too
+	settings, _ := spec.Parse(view.Folder.SweepFile(), source, view.Base) // nil if its project is gone
+	sorted, cleaner := cleanup.Sort(view.Sweep, settings, keep), cleanup.NewCleaner(view.Folder, settings)
+	if len(sorted.Best) == 0 {
+		return errors.New("no trial has a score, so there is no winner and there are no losers; nothing was deleted")
 	}
-	fmt.Printf("Keeping all of %s (the best), and every log.\n", trialList(plan.Kept))
-	if len(plan.Open) > 0 {
-		fmt.Printf("Also keeping %s, which may still go on or win.\n", trialList(plan.Open))
+	fmt.Printf("Keeping all of %s (the best), and every log.\n", trialList(sorted.Best))
+	if len(sorted.Open) > 0 {
+		fmt.Printf("Also keeping %s, which may still go on or win, or which a kept trial went on from.\n", trialList(sorted.Open))
 	}
-	if len(plan.Losers) == 0 {
-		fmt.Println("There is nothing to delete.")
-		return nil
-	}
-	fmt.Printf("Deleting %s of %s in %s would free %v.\n", text.Count(plan.Files, "file"), text.Count(len(plan.Losers), "trial"),
-		text.Clean(folder.Short(view.Folder)), humanize.IBytes(plan.Bytes))
-	agreed := plan.Losers
-	if !yes {
-		if !asks("Delete them?") {
-			fmt.Println("Nothing was deleted. To delete without being asked, add --yes.")
-			return nil
-		}
-		// The sweep may have gone on while the question stood.
-		if err := view.Refresh(nil); err != nil {
-			return err
-		}
-		plan, err = cleanup.Survey(view, keep)
+	losers, files, bytes := map[int]bool{}, 0, uint64(0)
+	for _, id := range sorted.Losers {
+		count, size, err := cleaner.Measure(id)
 		if err != nil {
 			return err
 		}
+		if count > 0 {
+			losers[id], files, bytes = true, files+count, bytes+size
+		}
 	}
-	if err := plan.Delete(agreed); err != nil {
+	if len(losers) == 0 {
+		fmt.Println("There is nothing to delete.")
+		return nil
+	}
+	fmt.Printf("Deleting %s of %s in %s would free %v.\n", text.Count(files, "file"), text.Count(len(losers), "trial"),
+		text.Clean(folder.Short(view.Folder)), humanize.IBytes(bytes))
+	if !yes && !asks("Delete them?") {
+		fmt.Println("Nothing was deleted. To delete without being asked, add --yes.")
+		return nil
+	}
+	// The sweep may have gone on meanwhile.
+	if err := view.Refresh(nil); err != nil {
+		return err
+	}
+	var errs []error
+	for _, id := range cleanup.Sort(view.Sweep, settings, keep).Losers {
+		if losers[id] {
+			errs = append(errs, cleaner.Delete(id))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
 		return err
 	}
 	fmt.Println("Deleted.")
