@@ -10,6 +10,7 @@ import (
 	"sweeptui/runner/draft/rerun"
 	"sweeptui/runner/spec"
 	"sweeptui/runner/store/state"
+	"sweeptui/runner/workspace"
 )
 
 func init() { register(groupReview, rerunCommand) }
@@ -61,6 +62,7 @@ Without DIR it starts from the latest sweep that is no rerun itself.`,
 	cmd.Flags().IntVar(&request.Seeds, "seeds", 5, "run on `N` fresh seeds")
 	cmd.Flags().StringArrayVar(&request.Set, "set", nil, "change a parameter or a key of the sweep file, as `NAME=VALUE`")
 	cmd.Flags().BoolVar(&request.SameSeed, "same-seed", false, "run once, on the seed that the trial had")
+	cmd.Flags().BoolVar(&request.CurrentCode, "current-code", false, "run the project as it is now, not the code that the trial ran")
 	cmd.MarkFlagsMutuallyExclusive("seeds", "same-seed")
 	return cmd
 }
@@ -76,5 +78,6 @@ func planRerun(view *state.View, request rerun.Request, options runner.Options) 
 		return nil, err
 	}
 	plan.Notes, plan.Search = append(plan.Notes, again.Note), again.Search
+	plan.Origin = &workspace.Origin{Sweep: view.Folder, Code: again.Trial.Code(), Current: request.CurrentCode}
 	return plan, nil
 }

@@ -23,6 +23,8 @@ type Request struct {
 	Seeds int
 	// SameSeed asks for one run, on the seed that the trial had.
 	SameSeed bool
+	// CurrentCode asks for the project as it is now, not the code that the trial ran.
+	CurrentCode bool
 	// Set holds assignments, name=value, to parameters and to keys of the file.
 	Set []string
 }
