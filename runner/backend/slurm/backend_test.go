@@ -24,7 +24,7 @@ func TestOnlyARefusalThatTimeMendsIsTriedAgain(t *testing.T) {
 	const policy = "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)"
 	b, dir := standInBackend(t, spec.Slurm{}, map[string]string{"sbatch": `echo "sbatch: error: $REASON" >&2; echo "` + policy + `" >&2; exit 1`})
 	for reason, passes := range map[string]bool{
-		"QOSMaxSubmitJobPerUserLimit": true, "AssocGrpSubmitJobsLimit": true,
+		"QOSMaxSubmitJobPerUserLimit": true, "AssocGrpSubmitJobsLimit": true, "Rate limit exceeded, please retry later": true,
 		"QOSMaxWallDurationPerJobLimit": false, "AssocMaxCpuPerJobLimit": false, "QOSMinGRES": false,
 	} {
 		t.Setenv("REASON", reason)

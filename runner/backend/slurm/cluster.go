@@ -138,7 +138,8 @@ func (p partition) selects(word string) bool {
 }
 
 func (p partition) givesWholeNodes() bool {
-	return p.own["OverSubscribe"] == "EXCLUSIVE" || p.cluster["SelectType"] == "select/linear"
+	// Slurm has said "Exclusive" since 26.05.
+	return slices.Contains([]string{"NODE", "TOPO"}, p.own["Exclusive"]) || p.own["OverSubscribe"] == "EXCLUSIVE" || p.cluster["SelectType"] == "select/linear"
 }
 
 // memoryRule returns the "Def" or "Max" memory, of which at most one figure is set.

@@ -73,7 +73,7 @@ func (c client) call(ctx context.Context, in invocation) (string, error) {
 // passing matches the complaints of sbatch that time will mend. Its exit code is
 // 1 for these as for a job that is refused. Every refusal by accounting mentions
 // a "job submit limit", so only the reason before that tells them apart.
-var passing = regexp.MustCompile(`(?i)unable to contact|timed out|temporarily|connect failure|zero bytes|standby mode|problem talking to database|(Max|Grp)Submit`)
+var passing = regexp.MustCompile(`(?i)unable to contact|timed out|temporarily|rate limit|connect failure|zero bytes|standby mode|problem talking to database|(Max|Grp)Submit`)
 
 // submit returns the new job's number.
 func (c client) submit(j *job, script string) (string, error) {

@@ -46,6 +46,7 @@ var knownOptions = []option{
 	{name: "threads-per-core", variables: []string{"SBATCH_THREADS_PER_CORE"}},
 	{name: "time", short: "-t", variables: []string{"SBATCH_TIMELIMIT"}},
 	{name: "time-min"},
+	{name: "tres-per-task", variables: []string{"SBATCH_TRES_PER_TASK"}},
 	{name: "wait", short: "-W", isSwitch: true},
 	{name: "wrap"},
 }

@@ -22,7 +22,7 @@ func (v values) gpus() (gpuRequest, bool) {
 		}
 	}
 	var entries []string
-	for entry := range strings.SplitSeq(v["gres"], ",") {
+	for entry := range strings.SplitSeq(v["gres"]+","+strings.ReplaceAll(v["tres-per-task"], "=", ":"), ",") {
 		entry = strings.TrimPrefix(strings.TrimPrefix(entry, "gres:"), "gres/")
 		switch name, rest, _ := strings.Cut(entry, ":"); name {
 		case "gpu":
@@ -48,6 +48,16 @@ func parseGPUs(entries []string) (r gpuRequest) {
 		}
 	}
 	return r
+}
+
+// cpus returns what --tres-per-task asks for, or 0.
+func (v values) cpus() int {
+	for entry := range strings.SplitSeq(v["tres-per-task"], ",") {
+		if count, found := strings.CutPrefix(strings.Replace(entry, ":", "=", 1), "cpu="); found {
+			return number(count)
+		}
+	}
+	return 0
 }
 
 // memory returns what the options ask for a job of the given size, if they speak
@@ -86,6 +96,9 @@ func (o options) gpuKind() string {
 // grant returns what a job is submitted with, for a trial of the given size. The
 // user's own arguments win, and inherited ones fill in for what is not declared.
 func (o options) grant(size resources.Size) resources.Size {
+	if own := o.written.cpus(); own > 0 {
+		size.CPU = resources.AmountOf(float64(own))
+	}
 	if own, asks := o.written.gpus(); asks {
 		size.GPU = resources.AmountOf(float64(own.count))
 	} else if own, asks := o.inherited.gpus(); asks && size.GPU == 0 {
@@ -122,7 +135,11 @@ func (o options) request(size resources.Size) (args, hidden []string) {
 			args = append(args, "--gres="+o.gres(size.GPU.Ceil()))
 		}
 	}
-	return append(args, "--no-requeue", "--nodes=1", "--ntasks=1", "--cpus-per-task="+strconv.Itoa(size.CPU.Ceil())), hidden
+	args = append(args, "--no-requeue", "--nodes=1", "--ntasks=1")
+	if o.written.cpus() == 0 { // sbatch refuses to be told twice
+		args = append(args, "--cpus-per-task="+strconv.Itoa(size.CPU.Ceil()))
+	}
+	return args, hidden
 }
 
 // gres keeps what else the user asks for, such as a scratch disk, since a job has one --gres.

@@ -46,6 +46,8 @@ smt|c|16|64000|(null)|1|8|idle
 capped|a|64|256000|(null)|2|32|idle
 bare|a|64|256000|(null)|2|32|idle
 whole|a|64|256000|(null)|2|32|idle
+node|a|64|256000|(null)|2|32|idle
+user|a|64|256000|(null)|2|32|idle
 away|d|64|256000|(null)|2|32|drained'`,
 	"scontrol": `case $* in
 *config) echo 'DefMemPerNode           = UNLIMITED
@@ -54,6 +56,8 @@ SelectTypeParameters    = CR_CORE_MEMORY';;
 PartitionName=gpu JobDefaults=DefMemPerGPU=60000
 PartitionName=smt DefMemPerCPU=100
 PartitionName=capped MaxCPUsPerNode=8 DefMemPerCPU=100 MaxMemPerNode=4096 State=DOWN
+PartitionName=node Exclusive=NODE OverSubscribe=NO DefMemPerCPU=100
+PartitionName=user Exclusive=USER OverSubscribe=NO DefMemPerCPU=100
 PartitionName=whole OverSubscribe=EXCLUSIVE';;
 esac`,
 	"sbatch": `case $* in
@@ -84,6 +88,9 @@ func TestCheckPromisesWhatSlurmGives(t *testing.T) {
 		{"a cap on a job's memory", "slurm.partition = 'capped'\nresources.memory = '5GiB'", "", `resources.memory = "4GiB"`},
 		{"which is no cap on the node's", "slurm.partition = 'capped'\nresources.memory = '4GiB'", "", "8 trials at a time.\nthe partition capped is DOWN"},
 		{"whole nodes", "slurm.partition = 'whole'", "", "one trial at a time"},
+		{"whole nodes, in newer words", "slurm.partition = 'node'", "", "one trial at a time"},
+		{"one user's jobs still share a node", "slurm.partition = 'user'", "", "64 trials at a time"},
+		{"CPUs among the resources of a task", "slurm = { partition = 'user', args = ['--tres-per-task=cpu=16'] }", "", "4 trials at a time"},
 		{"only GPUs of the type count", "slurm = { partition = 'gpu', gpu_type = 'a100' }\nresources.gpu = 5", "", "needs 5 GPUs and the largest node has 4"},
 		{"an unknown type", "slurm = { partition = 'gpu', gpu_type = 'a10' }", "", `did you mean "a100"`},
 		{"the user's own GPUs count", "slurm = { partition = 'gpu', args = ['--gres=gpu:7'] }\nresources.gpu = 1", "", "needs 7 GPUs"},
@@ -140,6 +147,8 @@ func TestAJobAsksOnceForEachResource(t *testing.T) {
 		{"the user's --gres wins", both, "", "--gres gpu:v100:2", "", "--mem=1024M --gres gpu:v100:2", 2},
 		{"and so do --gpus and --mem-per-cpu", both, "", "-G3 --mem-per-c=1G", "", "-G3 --mem-per-c=1G", 3},
 		{"also without a figure in the file", none, "", "--gres=gpu:a100", "", "--gres=gpu:a100", 1},
+		{"--tres-per-task is one more way", none, "", "--tres-per-task=gres/gpu:a100=2", "", "--tres-per-task=gres/gpu:a100=2", 2},
+		{"which may name the CPUs too", none, "", "--tres-per-task=cpu=4,gres/gpu=1", "", "--tres-per-task=cpu=4,gres/gpu=1 --no-requeue --nodes=1 --ntasks=1 --test-only", 1},
 		{"another generic resource is kept", both, "", "--gres=tmp:9G", "", "--mem=1024M --gres=tmp:9G --gres=tmp:9G,gpu:1", 1},
 		{"the file wins over the environment", both, "", "", "SBATCH_GPUS=4", "--mem=1024M --gres=gpu:1", 1},
 		{"which fills in for it", none, "", "", "SBATCH_GRES=gpu:t4:2", "gpu:t4:2", 2},
