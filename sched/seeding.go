@@ -11,10 +11,12 @@ type Seeding struct {
 	First *int64 `json:"first,omitempty"`
 	// Param names a parameter with several values that is the seed.
 	Param string `json:"param,omitempty"`
+	// Listed says that a grid runs each configuration on all of Param's values.
+	Listed bool `json:"listed,omitempty"`
 }
 
 // Varies reports whether a configuration's next run is known to get another seed.
-func (s Seeding) Varies() bool { return s.ByTrial || s.First != nil }
+func (s Seeding) Varies() bool { return s.ByTrial || s.First != nil || s.Listed }
 
 // Of returns the script's seed for a trial with its own seed, on a configuration's nth run.
 func (s Seeding) Of(point space.Point, own int64, nth int) int64 {

@@ -133,7 +133,7 @@ func (e *Engine) isWanted(t *state.Trial) bool {
 func Describe(file *spec.Sweep) []event.Param {
 	params := []event.Param{}
 	for _, p := range file.Search.Space {
-		d := event.Param{Name: p.Name, Path: file.Paths[p.Name], Varies: p.Varies(), Count: p.Len(), Derived: p.IsDerived(), Across: file.DependsOnTask(p.Name)}
+		d := event.Param{Name: p.Name, Path: file.Paths[p.Name], Varies: p.Varies(), Count: p.Len(), Derived: p.IsDerived(), Across: file.VariesByRun(p.Name)}
 		d.Chance = file.ChanceOf(p) != spec.NoChance
 		if r, ok := p.Base().(space.Range); ok {
 			d.Log = r.Shape == space.LogUniform || r.Shape == space.LogNormal

@@ -116,6 +116,8 @@ func (r ranking) moreSeeds(rivals []*sched.Standing) string {
 		return "."
 	case r.Run.Finished == nil:
 		return " so far."
+	case r.Seeding.Listed:
+		return fmt.Sprintf(". To find out, list more values of %s in %s, and run %s.", r.Seeding.Param, folder.Short(r.Folder.SweepFile()), r.advice("resume"))
 	}
 	const mostRivals = 2
 	var ids []int

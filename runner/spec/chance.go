@@ -17,7 +17,7 @@ const (
 
 // ChanceOf goes by a parameter's name.
 func (s *Sweep) ChanceOf(p space.Param) Chance {
-	if s.Metric.Name == "" || !p.Searched() || s.DependsOnTask(p.Name) {
+	if s.Metric.Name == "" || !p.Searched() || s.VariesByRun(p.Name) {
 		return NoChance
 	}
 	switch kind := p.Default().Kind(); {

@@ -9,6 +9,7 @@ import (
 	"sweeptui/runner/logs/vocab"
 	"sweeptui/runner/spec/command"
 	"sweeptui/runner/spec/configfile"
+	"sweeptui/sched/search"
 	"sweeptui/sched/space"
 )
 
@@ -25,7 +26,10 @@ func (l *loader) readSeeding() {
 	}
 	for _, p := range l.Search.Space.Searched() {
 		if vocab.IsTrainingSeed(p.Name) && p.Default().Kind() == space.KindInt {
+			s := l.Search
 			l.Seeding.Param = p.Name
+			l.Seeding.Listed = s.Algorithm == search.Grid && s.Repeats == 1 && s.Confirm <= 0 && !l.Schedule.Traits().Forks &&
+				s.Scoring.Compare != p.Name && !l.DependsOnTask(p.Name)
 			return
 		}
 	}
@@ -33,6 +37,13 @@ func (l *loader) readSeeding() {
 	l.varySeedsInParams()
 	l.varySeedsInEnv()
 	l.varySeedsInConfig()
+}
+
+// VariesByRun reports whether a parameter differs among the runs of one configuration,
+// since it goes with the task or with a listed seed.
+func (s *Sweep) VariesByRun(name string) bool {
+	isSeed := func(p space.Param) bool { return p.Name == s.Seeding.Param }
+	return s.DependsOnTask(name) || s.Seeding.Listed && slices.ContainsFunc(s.Search.Space.Needed([]string{name}), isSeed)
 }
 
 // Seeded returns the values with each constant that is a seed moved on to this run's.

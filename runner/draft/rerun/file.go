@@ -69,8 +69,9 @@ func pairSeeds(source []byte) []byte {
 	return seedPlaceholder.ReplaceAll(source, []byte("${1}{repeat}"))
 }
 
-// drawSeeds goes on beyond all that the search has used.
-func (f file) drawSeeds(seeds int, paired bool) {
+// drawSeeds goes on beyond all that the search has used. Where the seed was a
+// parameter, it returns the assignment that gives it the first fresh value.
+func (f file) drawSeeds(seeds int, paired bool) (assignments []string) {
 	var lastSeed, lastUsed int64
 	var lastRepeat int
 	for _, t := range f.search.Trials {
@@ -86,9 +87,13 @@ func (f file) drawSeeds(seeds int, paired bool) {
 	f.Set("seed", space.Int(lastSeed))
 	f.Set("search.first_repeat", space.Int(firstRepeat))
 	f.Set("search.repeats", space.Int(int64(seeds)))
-	if name := f.search.Seeding.Param; slices.Contains(f.search.Scoring.Across, name) {
+	switch name := f.search.Seeding.Param; {
+	case slices.Contains(f.search.Scoring.Across, name):
 		f.listSeeds(name, lastUsed+1, seeds)
+	case name != "":
+		return []string{fmt.Sprintf("%s=%d", name, lastUsed+1)}
 	}
+	return nil
 }
 
 // listSeeds is for a search that ran each configuration on a list of seeds, as its tasks.

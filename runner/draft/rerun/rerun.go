@@ -63,7 +63,7 @@ func New(v *state.View, r Request) (*Rerun, error) {
 	if r.SameSeed {
 		f.repeatSeed(trials[0])
 	} else {
-		f.drawSeeds(r.Seeds, len(trials) > 1)
+		r.Set = append(f.drawSeeds(r.Seeds, len(trials) > 1), r.Set...)
 		seeds = text.Count(r.Seeds, "fresh seed") + ". The mean leaves out the runs that selected it"
 	}
 	if err := f.assign(trials, r.Set); err != nil {

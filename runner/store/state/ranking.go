@@ -23,9 +23,9 @@ func (s *Sweep) Judged() []*sched.Trial {
 	return trials
 }
 
-// Tuned returns a point without the parameters that go with its task.
+// Tuned returns a point without the parameters that go with its task or its listed seed.
 func (s *Sweep) Tuned(point space.Point) space.Point {
-	if len(s.Tasks) == 0 {
+	if len(s.Tasks) == 0 && !s.Seeding.Listed {
 		return point
 	}
 	var names []string
