@@ -147,10 +147,10 @@ func TestAnyKeysAtAnySizeFillTheTerminalExactly(t *testing.T) {
 
 func TestTheAgeOfASilenceStaysCurrent(t *testing.T) {
 	s := testScreen(t, 14, 120, 36)
-	s.happen(t, &event.Flagged{Of: event.Of{Trial: 13}, Text: "no output for 1m00s; idle", SilentSeconds: 60, Finding: "idle"})
+	s.happen(t, &event.Flagged{Of: event.Of{Trial: 13}, Text: "may be hung: no report for 1m00s; idle", SilentSeconds: 60, Finding: "idle"})
 	s.now = s.now.Add(5 * time.Minute)
 	typeIn(s, "j")
-	wantShown(t, s, "! #13 no output for 6m00s", "#13 running  no output for 6m00s")
+	wantShown(t, s, "! #13 may be hung: no report for 6m00s", "#13 running  may be hung: no report for 6m00s")
 }
 
 func TestEachOrderSortsByWhatItNames(t *testing.T) {
