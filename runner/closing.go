@@ -20,32 +20,27 @@ import (
 // closingLines is how much of a closing run's output is shown.
 const closingLines = 40
 
-// runClosing runs an adapted script once more, in the project's folder, so that
+// closing runs an adapted script once more, in the project's folder, so that
 // the code after its search gets the sweep's results.
-func (r *Runner) runClosing() {
+func (r *Runner) closing() func(context.Context) error {
 	completed := slices.DeleteFunc(slices.Clone(r.sweep.Trials), func(t *state.Trial) bool { return t.Status != event.StatusCompleted })
 	h, wanted := r.closingHook(completed)
 	if !wanted {
-		r.step(engine.ClosingEnded{})
-		return
+		return func(context.Context) error { return nil }
 	}
 	r.notice("running the rest of the script; its output goes to " + folder.Short(h.log))
-	ctx, cancel := context.WithCancel(context.Background())
-	r.cancelSetup = cancel
 	gather := r.gathering()
-	r.inBackground(func() engine.Input {
-		defer cancel()
+	return func(ctx context.Context) error {
 		logged := h.logged()
-		err := cmp.Or(os.MkdirAll(h.values.TrialDir, 0o777), gather())
-		if err != nil {
-			return engine.ClosingEnded{Err: fmt.Errorf("%s: %w", h.name, err)}
+		if err := cmp.Or(os.MkdirAll(h.values.TrialDir, 0o777), gather()); err != nil {
+			return fmt.Errorf("%s: %w", h.name, err)
 		}
-		err = h.run(ctx)
+		err := h.run(ctx)
 		if lines := text.LastLines(h.log, logged, closingLines); err == nil && len(lines) > 0 {
 			r.send(engine.Notice{Text: strings.Join(append([]string{"the script ended with:"}, lines...), "\n    ")})
 		}
-		return engine.ClosingEnded{Err: err}
-	})
+		return err
+	}
 }
 
 // closingHook fills in the command as for the winner, but with a folder of its own.

@@ -8,12 +8,10 @@ import (
 // written, as unrecorded says, nothing is started; a tree is stopped even so.
 func (r *Runner) carryOut(effect engine.Effect, unrecorded error) {
 	switch e := effect.(type) {
-	case engine.RunSetup:
-		r.runSetup()
-	case engine.CancelSetup:
-		r.cancelSetup()
-	case engine.RunClosing:
-		r.runClosing()
+	case engine.RunHook:
+		r.runHook(e.Hook)
+	case engine.CancelHook:
+		r.cancelHook()
 	case engine.Ask:
 		r.inBackground(func() engine.Input { return e.Answer() })
 	case engine.Reply:
@@ -21,7 +19,6 @@ func (r *Runner) carryOut(effect engine.Effect, unrecorded error) {
 	case engine.Finish:
 		r.last = &e.Finished
 	case engine.Prepare:
-		r.shares.granted = e.Launched.GPUs
 		r.prepare(e)
 	case engine.Launch:
 		r.launch(r.jobs[e.Lease], unrecorded)

@@ -47,7 +47,7 @@ const voidMark = ".void"
 type fileNews struct{ *Runner }
 
 func (n fileNews) Notice(text string) { n.send(engine.Notice{Text: text}) }
-func (n fileNews) Warn(text string)   { n.send(engine.Warning{Text: text}) }
+func (n fileNews) Warn(text string)   { n.send(engine.Doubt{Text: text}) }
 
 func (n fileNews) Repeat(trial int, reason string) {
 	// If this fails, so does all else that writes there.

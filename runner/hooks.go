@@ -24,15 +24,27 @@ import (
 // onFinishLimit keeps a notification that hangs from holding the sweep.
 const onFinishLimit = 5 * time.Minute
 
-func (r *Runner) runSetup() {
+// runHook starts a hook in the background.
+func (r *Runner) runHook(which engine.Hook) {
 	ctx, cancel := context.WithCancel(context.Background())
-	r.cancelSetup = cancel
-	r.notice("running setup; its output goes to " + folder.Short(r.folder.File("setup.log")))
-	setup := r.newHook("setup", r.plan.Sweep.Setup)
+	r.cancelHook = cancel
+	var run func(context.Context) error
+	switch which {
+	case engine.Setup:
+		run = r.setup()
+	case engine.Closing:
+		run = r.closing()
+	}
 	r.inBackground(func() engine.Input {
 		defer cancel()
-		return engine.SetupEnded{Err: setup.run(ctx)}
+		return engine.HookEnded{Err: run(ctx)}
 	})
+}
+
+func (r *Runner) setup() func(context.Context) error {
+	h := r.newHook("setup", r.plan.Sweep.Setup)
+	r.notice("running setup; its output goes to " + folder.Short(h.log))
+	return h.run
 }
 
 // runOnFinish may be cut short by a signal.

@@ -7,15 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"sweeptui/runner/adapter"
-	"sweeptui/runner/backend/trialenv"
 	"sweeptui/runner/engine"
 	"sweeptui/runner/spec/command"
 	"sweeptui/runner/workspace"
 	"sweeptui/sched/space"
 )
 
-// prepare gets an attempt ready in the background, once other sweeps leave it room.
+// prepare gets an attempt ready in the background.
 func (r *Runner) prepare(e engine.Prepare) {
 	t := r.sweep.Trial(e.Trial)
 	j := r.newJob(t)
@@ -37,13 +35,7 @@ func (r *Runner) prepare(e engine.Prepare) {
 		r.step(engine.Prepared{Ref: e.Ref, Err: err})
 		return
 	}
-	awaitTurn := r.claim(e.Ref, e.Demand)
 	r.inBackground(func() engine.Input {
-		gpus, err := awaitTurn()
-		if err != nil {
-			return engine.Prepared{Ref: e.Ref, Err: err}
-		}
-		e.Launched.GPUs = gpus
 		defer r.files.lock(e.Trial)()
 		return j.prepare(e, parent, r.files.Workspace)
 	})
@@ -71,12 +63,9 @@ func (j *job) prepare(e engine.Prepare, parent int, w *workspace.Workspace) engi
 	for _, v := range sweep.Env {
 		launched.Env = append(launched.Env, v.Name+"="+v.Value.Text(j.values))
 	}
-	own := trialenv.Trial{ID: e.Trial, Attempt: launched.Attempt, Seed: j.values.Seed, Dir: j.values.TrialDir,
-		Reserved: launched.Reserved, Threads: e.Demand.Threads(), GPUs: launched.GPUs, Port: j.values.Port,
-		SiteAssignsDevices: j.plan.Report.Site.AssignsDevices(),
-		Ray:                trialenv.Ray{Confined: sweep.Resources.DeclaresCPUs, Version: sweep.Resources.RayVersion}}
 	j.describe(launched)
-	j.work.Argv, j.work.Env = line.Argv, adapter.Environment(sweep, string(j.home), slices.Concat(own.Changes(), launched.Env, place.Env))
+	j.work.Env = slices.Concat(j.confine(e, line), launched.Env, place.Env)
+	j.adapt(launched)
 	j.newFollower(time.Now())
 	return engine.Prepared{Ref: e.Ref, Launched: launched}
 }

@@ -53,9 +53,9 @@ type Runner struct {
 	signals <-chan os.Signal
 
 	// earlier are the runners before this one, whose processes may be left.
-	earlier     []event.Began
-	cancelSetup func()
-	last        *event.Finished
+	earlier    []event.Began
+	cancelHook func()
+	last       *event.Finished
 }
 
 // Open takes the sweep in a folder, which no other runner may have, and records

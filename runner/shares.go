@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"sweeptui/resources"
 	"sweeptui/resources/ledger"
 	"sweeptui/runner/engine"
 )
@@ -10,8 +9,7 @@ import (
 type shares struct {
 	ports *ledger.Ports
 	// ledger is nil if the trials run elsewhere.
-	ledger  *ledger.Ledger
-	granted []resources.Share
+	ledger *ledger.Ledger
 }
 
 // openShares returns the engine's allocator.
@@ -34,10 +32,4 @@ func (s *shares) close() {
 	if s.ledger != nil {
 		s.ledger.Close()
 	}
-}
-
-// claim goes once prepare takes the GPUs as the engine gives them.
-func (r *Runner) claim(engine.Ref, resources.Demand) func() ([]resources.Share, error) {
-	granted := r.shares.granted
-	return func() ([]resources.Share, error) { return granted, nil }
 }

@@ -235,6 +235,10 @@ func (e *Engine) enforce(a *attempt) {
 	}
 }
 
+func (a *attempt) isAtWork() bool { return a.Phase == state.Running && a.ended == nil }
+
+func (a *attempt) isFrozen() bool { return a.Phase == state.Frozen && a.ended == nil }
+
 func (a *attempt) isTraining() bool {
 	return a.reported && a.ended == nil && a.Attempt.Verdict == nil
 }

@@ -215,7 +215,8 @@ func TestAKnownCauseOfAHangIsSaidWithinAMinute(t *testing.T) {
 	for range 60 {
 		m.step(engine.Tick{})
 	}
-	m.step(engine.Looked{Ref: latest[engine.Look](m).Ref, Cause: "Ray waits for CPUs"})
+	m.step(engine.Looked{Ref: latest[engine.Look](m).Ref, Suspect: true})
+	m.step(engine.Examined{Ref: latest[engine.Examine](m).Ref, Cause: "Ray waits for CPUs"})
 	wantText(t, m.Why(m.Trial(1)), "Ray waits for CPUs")
 	m.step(report(ref, 1))
 	if m.Why(m.Trial(1)) != "" {

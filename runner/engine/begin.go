@@ -43,8 +43,7 @@ func (e *Engine) takeOver(in TakeOver) {
 		e.recordPlan(e.sweep.Run.BudgetSeconds)
 	}
 	if e.plan.Sweep.Setup != nil && !e.sweep.Prepared {
-		e.settingUp = true
-		e.do(RunSetup{})
+		e.runHook(Setup)
 	}
 	if in.First != nil {
 		e.obeyFirst(*in.First)
@@ -112,14 +111,5 @@ func (e *Engine) closeAttempt(t *state.Trial) {
 		e.parkWithoutProcesses(t, nil)
 	default:
 		e.record(&event.Interrupted{Of: of(t), Detail: "its runner died"})
-	}
-}
-
-func (e *Engine) endSetup(err error) {
-	e.settingUp = false
-	if err != nil {
-		e.end(event.BrokeOff, err.Error())
-	} else {
-		e.record(&event.Prepared{})
 	}
 }

@@ -12,14 +12,11 @@ import (
 // Effect is something for the driver to do. It is one of the types below.
 type Effect interface{ effect() }
 
-// RunSetup runs the sweep's setup command, and CancelSetup cuts it short.
-type (
-	RunSetup    struct{}
-	CancelSetup struct{}
-)
+// RunHook runs a hook.
+type RunHook struct{ Hook }
 
-// RunClosing runs an adapter's script once more, at the sweep's end. CancelSetup cuts it short too.
-type RunClosing struct{}
+// CancelHook cuts the one that runs short.
+type CancelHook struct{}
 
 // Ask has the search think. Answer may be slow, and may run on any goroutine.
 type Ask struct{ Answer func() Proposed }
@@ -84,10 +81,9 @@ type Diagnose struct {
 // Release says that an attempt is over, or that its Prepare is called off.
 type Release struct{ Ref }
 
-func (RunSetup) effect()    {}
-func (CancelSetup) effect() {}
-func (RunClosing) effect()  {}
-func (Ask) effect()         {}
-func (Reply) effect()       {}
-func (Finish) effect()      {}
-func (Ref) effect()         {}
+func (RunHook) effect()    {}
+func (CancelHook) effect() {}
+func (Ask) effect()        {}
+func (Reply) effect()      {}
+func (Finish) effect()     {}
+func (Ref) effect()        {}

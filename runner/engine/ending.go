@@ -23,8 +23,9 @@ const (
 type ending struct {
 	event.Finished
 	// void says that no running trial is to be judged any more.
-	void    bool
-	closing closing
+	void bool
+	// closes says that the Closing hook is yet to run.
+	closes bool
 	// abandonAt, if not 0, is when to stop waiting for a site that does not answer.
 	abandonAt time.Duration
 }
@@ -35,14 +36,12 @@ func (e *Engine) end(outcome event.Ending, detail string) {
 	if e.ending != nil {
 		return
 	}
-	e.ending = &ending{Finished: event.Finished{Outcome: outcome, Detail: detail}}
-	if e.settingUp {
-		e.do(CancelSetup{})
-	}
+	e.ending = &ending{Finished: event.Finished{Outcome: outcome, Detail: detail}, closes: e.plan.Sweep.Adapter.PassesParams()}
 	if outcome == event.Stopped || outcome == event.BrokeOff {
 		e.stopAll(e.plan.Sweep.Limits.KillGrace)
 		return
 	}
+	e.cancelHook()
 	// A population goes on after a resume. No other trial that waits will be promoted now.
 	if outcome == event.Done || !e.sweep.Schedule.Traits().Forks {
 		why := "it still waited when the sweep ended"
@@ -68,7 +67,8 @@ func (e *Engine) enough(reason string) {
 }
 
 func (e *Engine) stopAll(grace time.Duration) {
-	e.callOffClosing()
+	e.ending.closes = false
+	e.cancelHook()
 	e.callOffPreparations()
 	for _, a := range e.sortedAttempts() {
 		e.stop(a, grace)
@@ -97,20 +97,27 @@ func (e *Engine) interrupt(in Signal) {
 	e.ending.ExitCode = 128 + int(in.Signal)
 }
 
-// isOver reports whether the run has nothing left to wait for.
-func (e *Engine) isOver() bool {
+// finishIfOver finishes a run that has nothing left to wait for.
+func (e *Engine) finishIfOver() {
 	if e.ending == nil {
 		e.endIfIdle()
 	}
-	if e.ending == nil {
-		return false
+	switch {
+	case e.ending == nil:
+	case e.ending.abandonAt > 0 && e.clock.awake > e.ending.abandonAt:
+		e.finish()
+	case len(e.attempts) > 0 || e.hook != noHook:
+	case e.ending.closes:
+		e.ending.closes = false
+		e.runHook(Closing)
+	default:
+		e.finish()
 	}
-	return len(e.attempts) == 0 && !e.settingUp && e.isClosed() || e.ending.abandonAt > 0 && e.clock.awake > e.ending.abandonAt
 }
 
 // endIfIdle ends a run in which nothing runs, and nothing more can start.
 func (e *Engine) endIfIdle() {
-	if e.settingUp || e.countAttempts(func(a *attempt) bool { return a.hasCPUs || a.stopped }) > 0 {
+	if e.hook != noHook || e.countAttempts(func(a *attempt) bool { return a.hasCPUs || a.stopped }) > 0 {
 		return
 	}
 	switch {

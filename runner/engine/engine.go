@@ -19,9 +19,6 @@ import (
 	"sweeptui/sched"
 )
 
-// Plan is Config's earlier name.
-type Plan = Config
-
 // Config is a sweep file, and the place where it is to run.
 type Config struct {
 	Sweep  *spec.Sweep
@@ -35,9 +32,8 @@ type Config struct {
 
 	// Freezes says that the backend can freeze a job.
 	Freezes bool
-	// MostJobs and MostWaiting, unless 0, bound the jobs that exist at once and
-	// the trials that a scheduler keeps waiting.
-	MostJobs, MostWaiting int
+	// MostJobs, unless 0, bounds the jobs that exist at once.
+	MostJobs int
 	// MetricPath returns where a trial logs its metric. Trials with the same
 	// path never run together. It is nil, or gives "", for a trial's own output.
 	MetricPath func(*state.Trial) string
@@ -76,15 +72,15 @@ type Engine struct {
 	streak   streak
 	pace     pace
 	idleness idleness
-	// evictedAt is when a frozen trial last had to make way, and sharesLock says
-	// that one was found to hold a lock that others need.
-	evictedAt  time.Duration
+	// sharesLock says that a frozen trial was found to hold a lock that others need.
 	sharesLock bool
 	// said holds the topics of the notices that are given only once.
-	said map[topic]bool
+	said map[string]bool
 
 	// atWork is true from the TakeOver to the Finish.
-	atWork, settingUp bool
+	atWork bool
+	// hook is the one that runs.
+	hook Hook
 	// reviewed is the planner's count of ends when the results were last looked over.
 	reviewed int
 	// sufficed, unless it is empty, is why the sweep needs no further trial.
@@ -101,7 +97,7 @@ type Engine struct {
 // New returns an engine for a sweep, which is the fold of its journal so far.
 // From then on only the engine may change it. The first input is a Begin.
 func New(plan Config, sweep *state.Sweep) *Engine {
-	e := &Engine{sweep: sweep, allocator: unlimited{}, stuck: map[attemptID]stuckTree{}, attempts: map[int]*attempt{}, parents: map[int]int{}, said: map[topic]bool{}}
+	e := &Engine{sweep: sweep, allocator: unlimited{}, stuck: map[attemptID]stuckTree{}, attempts: map[int]*attempt{}, parents: map[int]int{}, said: map[string]bool{}}
 	e.follow(plan)
 	return e
 }
@@ -152,7 +148,7 @@ func (e *Engine) take(in Input) {
 		e.hear(in.Update)
 	case Notice:
 		e.notice("%s", in.Text)
-	case Warning:
+	case Doubt:
 		e.warn(in.Text)
 	case Repeat:
 		e.repeat(e.sweep.Trial(in.Trial), in.Reason)
@@ -160,10 +156,8 @@ func (e *Engine) take(in Input) {
 		e.enough(in.Reason)
 	case Broke:
 		e.breakOff(in)
-	case SetupEnded:
-		e.endSetup(in.Err)
-	case ClosingEnded:
-		e.endClosing(in.Err)
+	case HookEnded:
+		e.endHook(in.Err)
 	case Proposed:
 		e.accept(in)
 	case answer:
@@ -206,9 +200,7 @@ func (e *Engine) advance() {
 	if e.ending == nil && e.sufficed == "" {
 		e.askForMore()
 	}
-	if e.isOver() {
-		e.finish()
-	}
+	e.finishIfOver()
 }
 
 func (e *Engine) tick() {
@@ -266,24 +258,18 @@ func (e *Engine) notice(format string, args ...any) {
 	e.record(&event.Noticed{Text: fmt.Sprintf(format, args...)})
 }
 
-// topic is the kind of a notice that is given only once in a run.
-type topic = string
-
 // isNews reports whether a topic comes up for the first time in this run.
-func (e *Engine) isNews(t topic) bool {
-	said := e.said[t]
-	e.said[t] = true
+func (e *Engine) isNews(topic string) bool {
+	said := e.said[topic]
+	e.said[topic] = true
 	return !said
 }
 
-// warn records a warning that stays with the results, unless the sweep has it already.
+// warn records a doubt, unless the sweep has it already.
 func (e *Engine) warn(text string) {
 	if !slices.Contains(e.sweep.Doubts, text) {
 		e.record(&event.Doubted{Text: text})
 	}
 }
-
-// doubt is warn's earlier name.
-func (e *Engine) doubt(text string) { e.warn(text) }
 
 func of(t *state.Trial) event.Of { return event.Of{Trial: t.ID} }

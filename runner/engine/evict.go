@@ -10,9 +10,6 @@ import (
 	"sweeptui/sched"
 )
 
-// evictEvery leaves one eviction the time to take effect before the next.
-const evictEvery = time.Second
-
 // awaitLock deals with an attempt that waits for another's lock.
 func (e *Engine) awaitLock(waiter, holder *attempt) {
 	waiter.stirredAt, waiter.workedAt = e.clock.awake, e.clock.awake
@@ -33,7 +30,7 @@ func (e *Engine) unblock(waiter, holder *attempt) {
 	if e.isWaiting(holder.Trial) {
 		e.evict([]*sched.Trial{&holder.Trial.Trial})
 	}
-	if holder.Phase == state.Frozen && holder.WaitsAt == 0 && holder.ended == nil && e.reclaim(holder) != nil {
+	if holder.isFrozen() && holder.WaitsAt == 0 && e.reclaim(holder) != nil {
 		holder.cores = waiter.cores
 		e.thaw(holder)
 	}
@@ -44,16 +41,14 @@ func (e *Engine) evict(waiting []*sched.Trial) {
 	situation := e.situation()
 	situation.Waiting, situation.Crowded, situation.Room = waiting, true, false
 	e.carryOut(e.scheduler.Decide(situation))
-	e.evictedAt = e.clock.awake
 }
 
 // clearTheWay sees to it that no trial waits long for one that a scheduler has frozen.
 func (e *Engine) clearTheWay(next wait, attempts []*attempt) {
-	if e.ending != nil || e.sweep.Run.Throttle.Suspended || e.clock.awake-e.evictedAt < evictEvery {
-		return
-	}
-	frozen := slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return a.Phase != state.Frozen || a.held || a.ended != nil })
-	if len(frozen) == 0 {
+	frozen := slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return !a.isFrozen() || a.held })
+	// A tree that is being ended may free all that is needed.
+	isLeaving := func(a *attempt) bool { return a.stopped }
+	if len(frozen) == 0 || e.ending != nil || e.sweep.Run.Throttle.Suspended || slices.ContainsFunc(attempts, isLeaving) {
 		return
 	}
 	// Not every kind of lock shows, so an unusual rest is put down to the trial that was frozen last.

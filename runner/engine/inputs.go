@@ -52,11 +52,8 @@ type Update struct{ backend.Update }
 // Notice is something that the driver wants a person to know.
 type Notice struct{ Text string }
 
-// Warning is the same, for something that the results must carry too.
-type Warning struct{ Text string }
-
-// Doubt is Warning's earlier name.
-type Doubt = Warning
+// Doubt is the same, for something that may make the results mislead, and so stays with them.
+type Doubt struct{ Text string }
 
 // Enough says that the sweep needs no further trial. Those that run may finish.
 type Enough struct{ Reason string }
@@ -74,11 +71,8 @@ type Broke struct {
 	Void bool
 }
 
-// SetupEnded answers RunSetup.
-type SetupEnded struct{ Err error }
-
-// ClosingEnded answers RunClosing.
-type ClosingEnded struct{ Err error }
+// HookEnded answers RunHook.
+type HookEnded struct{ Err error }
 
 // Proposed answers Ask.
 type Proposed struct {
@@ -124,21 +118,19 @@ type Read struct {
 	logs.Batch
 }
 
-// Looked answers Look. Cause is set if the logs end with a known reason to hang.
+// Looked answers Look. Suspect says that the logs show a known reason to hang.
 type Looked struct {
 	Ref
-	Grew  bool
-	Cause string
-	// Starved is what the trial's own Ray will wait for in vain.
-	Starved *resources.Shortfall
+	Grew, Suspect bool
 }
 
 // Examined answers Examine. With Behind, reports may be waiting to be read.
 type Examined struct {
 	Ref
 	Summary, Cause string
-	Starved        *resources.Shortfall
-	Behind         bool
+	// Starved is what the trial's own Ray will wait for in vain.
+	Starved *resources.Shortfall
+	Behind  bool
 }
 
 // Diagnosed answers Diagnose.
@@ -149,21 +141,20 @@ type Diagnosed struct {
 	OnGPU bool
 }
 
-func (Begin) input()        {}
-func (TakeOver) input()     {}
-func (Tick) input()         {}
-func (Signal) input()       {}
-func (Request) input()      {}
-func (Replan) input()       {}
-func (Update) input()       {}
-func (Notice) input()       {}
-func (Warning) input()      {}
-func (Repeat) input()       {}
-func (Enough) input()       {}
-func (Broke) input()        {}
-func (SetupEnded) input()   {}
-func (ClosingEnded) input() {}
-func (Proposed) input()     {}
-func (Ref) input()          {}
+func (Begin) input()     {}
+func (TakeOver) input()  {}
+func (Tick) input()      {}
+func (Signal) input()    {}
+func (Request) input()   {}
+func (Replan) input()    {}
+func (Update) input()    {}
+func (Notice) input()    {}
+func (Doubt) input()     {}
+func (Repeat) input()    {}
+func (Enough) input()    {}
+func (Broke) input()     {}
+func (HookEnded) input() {}
+func (Proposed) input()  {}
+func (Ref) input()       {}
 
 func (r Ref) ref() Ref { return r }

@@ -92,7 +92,7 @@ func anyInterventions(rng *rand.Rand, file string) (all []sim.Intervention) {
 func anyScenario(t *testing.T, rng *rand.Rand) sim.Scenario {
 	s := scenario(t, anyFile(rng), anyScript(rng.Uint64()))
 	s.Host = resources.Size{CPU: pick[resources.Amount](rng, 4, 7) * resources.One, GPU: 2 * resources.One, Memory: 16 * resources.GiB}
-	s.Delay, s.MostWaiting, s.Resumes = pick(rng, 0, 300*time.Millisecond), pick(rng, 0, 3), 100
+	s.Delay, s.Resumes = pick(rng, 0, 300*time.Millisecond), 100
 	s.Interventions = anyInterventions(rng, string(s.File.Source))
 	for at := 0; len(s.Crashes) < 4 && rng.IntN(2) == 0; s.Crashes = append(s.Crashes, at) {
 		at += 2 + rng.IntN(120)

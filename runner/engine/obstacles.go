@@ -20,7 +20,7 @@ type wait struct {
 // hold says why no trial at all may start now, if so.
 func (e *Engine) hold() event.Obstacle {
 	switch throttle, running := e.sweep.Run.Throttle, e.countRunning(); {
-	case e.settingUp:
+	case e.hook == Setup:
 		return event.BySetup
 	case e.sufficed != "":
 		return event.NoTrialLeft

@@ -29,7 +29,7 @@ func (e *Engine) read(a *attempt, b logs.Batch) {
 	}
 	for _, notice := range b.Notices {
 		// Trials tend to give the same notice, with other numbers in it.
-		if e.isNews(topic(strings.Join(strings.FieldsFunc(notice, unicode.IsDigit), ""))) {
+		if e.isNews(strings.Join(strings.FieldsFunc(notice, unicode.IsDigit), "")) {
 			e.notice("trial %d: %s", a.ID, notice)
 		}
 	}
@@ -146,7 +146,7 @@ func (e *Engine) takeLate(a *attempt, report logs.Report) {
 // announceRule says when the curves have changed how all trials are scored.
 func (e *Engine) announceRule(before score.Rule) {
 	rule := e.sweep.Referee.Rule
-	if rule == before || !e.isNews(topic(fmt.Sprint(rule))) {
+	if rule == before || !e.isNews(fmt.Sprint(rule)) {
 		return
 	}
 	switch {

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -72,8 +74,7 @@ func (e *Engine) situation() sched.Situation {
 	return s
 }
 
-// isCrowded reports whether the waiting trials are too many, hold more than half
-// of the host's memory, or alone keep all others from starting.
+// isCrowded reports whether the waiting trials are too many, or hold more than half of the host's memory.
 func (e *Engine) isCrowded() bool {
 	var memory resources.Bytes
 	frozen := 0
@@ -82,20 +83,8 @@ func (e *Engine) isCrowded() bool {
 			frozen, memory = frozen+1, memory+max(a.frozenMemory, a.Attempt.Reserved.Memory)
 		}
 	}
-	switch {
-	case e.plan.MostWaiting > 0 && len(e.waiting) > e.plan.MostWaiting, len(e.waiting) > mostParked:
-		return true
-	case frozen == 0:
-		return false
-	case frozen > mostFrozen, memory > e.sweep.Run.Capacity.Memory/2, e.plan.MostJobs > 0 && frozen > e.plan.MostJobs/2:
-		return true
-	case e.hold() != "" || e.countAttempts(func(a *attempt) bool { return a.hasCPUs || !e.isWaiting(a.Trial) && a.Phase != state.Frozen }) > 0:
-		return false
-	case len(e.queue) == 0:
-		return !e.hasRoom()
-	}
-	canStart := func(next queued) bool { return e.conflict(next.Trial) == "" && e.fits(next.demand) }
-	return !slices.ContainsFunc(e.queue.front(), canStart)
+	mostJobs := cmp.Or(e.plan.MostJobs, math.MaxInt)
+	return len(e.waiting) > mostParked || frozen > min(mostFrozen, mostJobs/2) || memory > e.sweep.Run.Capacity.Memory/2
 }
 
 func (e *Engine) findWaiting(id int) (int, bool) {
@@ -110,7 +99,7 @@ func (e *Engine) isWaiting(t *state.Trial) bool {
 // noteWait keeps the list of the trials that are the scheduler's to decide on.
 func (e *Engine) noteWait(t *state.Trial) {
 	a := e.attempts[t.ID]
-	waits := t.WaitsAt > 0 && (a == nil || t.Phase == state.Frozen && a.ended == nil)
+	waits := t.WaitsAt > 0 && (a == nil || a.isFrozen())
 	switch i, listed := e.findWaiting(t.ID); {
 	case waits && !listed:
 		e.waiting = slices.Insert(e.waiting, i, &t.Trial)
@@ -164,7 +153,7 @@ func describeLadder(placed sched.PlaceRungs, settings *sched.ASHA) string {
 
 // announceOpenRung says, once, that auto holds no trial back at a rung.
 func (e *Engine) announceOpenRung(t *state.Trial, rung float64) {
-	if e.sweep.Schedule.Traits().PlacesRungs && e.sweep.Referee.SaysNothing(&t.Trial, rung) && e.isNews(topic(fmt.Sprint("open rung ", rung))) {
+	if e.sweep.Schedule.Traits().PlacesRungs && e.sweep.Referee.SaysNothing(&t.Trial, rung) && e.isNews(fmt.Sprint("open rung ", rung)) {
 		e.notice("auto: scores at step %s have said little about later ones, so all trials go on from there until that changes", text.Number(rung))
 	}
 }

@@ -13,11 +13,6 @@ import (
 	"sweeptui/text"
 )
 
-const (
-	topicNoFreezing topic = "no freezing"
-	topicUnstopped  topic = "unstopped"
-)
-
 // pauseOf says how a scheduler could have an attempt wait.
 func (e *Engine) pauseOf(a *attempt) sched.Pause {
 	switch traits := e.sweep.Schedule.Traits(); {
@@ -30,7 +25,7 @@ func (e *Engine) pauseOf(a *attempt) sched.Pause {
 	if obstacle == "" {
 		return sched.Freezing
 	}
-	if e.isNews(topicNoFreezing) {
+	if e.isNews("no freezing") {
 		e.notice("%s, so poor trials are stopped at rungs instead of waiting; with {until} and {checkpoint_dir} in the command they could wait", obstacle)
 	}
 	return sched.NoPause
@@ -85,7 +80,7 @@ func (e *Engine) noteFrozen(a *attempt, frozen backend.Frozen) {
 	}
 	a.frozenMemory, a.hasCPUs = frozen.Memory, false
 	e.allocator.Take(a.lease, a.demand.WithoutCPUs()) // to take less never fails
-	if len(frozen.Unstopped) > 0 && e.isNews(topicUnstopped) {
+	if len(frozen.Unstopped) > 0 && e.isNews("unstopped") {
 		e.notice("trial %d is suspended, but some of its processes would not stop: %s", a.ID, strings.Join(frozen.Unstopped, ", "))
 	}
 }
@@ -95,7 +90,7 @@ func (e *Engine) wake(t *state.Trial) {
 	switch a := e.attempts[t.ID]; {
 	case a == nil:
 		e.enqueue(t)
-	case t.Phase != state.Frozen || a.held || t.WaitsAt > 0 || a.ended != nil:
+	case !a.isFrozen() || a.held || t.WaitsAt > 0:
 	case a.hasCPUs:
 		e.thaw(a)
 	default:

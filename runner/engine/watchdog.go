@@ -7,7 +7,6 @@ import (
 
 	"sweeptui/resources"
 	"sweeptui/runner/store/event"
-	"sweeptui/runner/store/state"
 )
 
 // lookEvery is how often the logs of an attempt are looked at between its reports.
@@ -57,9 +56,13 @@ func (w *watchdog) resume(now time.Duration) {
 	}
 }
 
+func (a *attempt) isWatched() bool {
+	return a.running && a.isAtWork() && a.examination == nil
+}
+
 // watch holds an attempt to its limits.
 func (e *Engine) watch(a *attempt) {
-	if !a.running || a.Phase != state.Running || a.ended != nil || a.examination != nil {
+	if !a.isWatched() {
 		return
 	}
 	now, limits := e.clock.awake, e.plan.Sweep.Limits
@@ -82,9 +85,13 @@ func (e *Engine) watch(a *attempt) {
 		e.do(Look{a.ref()})
 	}
 	if needsExamining {
-		a.examination = &silence{a.progressedAt, quiet}
-		e.do(Examine{a.ref()})
+		e.examine(a)
 	}
+}
+
+func (e *Engine) examine(a *attempt) {
+	a.examination = &silence{a.progressedAt, e.clock.awake - a.progressedAt}
+	e.do(Examine{a.ref()})
 }
 
 func (e *Engine) isOverdue(a *attempt) bool {
@@ -106,13 +113,8 @@ func (e *Engine) takeLook(a *attempt, in Looked) {
 	if in.Grew {
 		e.takeOutput(a)
 	}
-	switch {
-	case a.Phase != state.Running || a.ended != nil:
-	case in.Starved != nil:
-		e.endStarved(a, *in.Starved, in.Cause)
-	case in.Cause != "" && a.cause == "":
-		a.cause = in.Cause
-		e.record(&event.Flagged{Of: of(a.Trial), Text: in.Cause})
+	if in.Suspect && a.isWatched() {
+		e.examine(a)
 	}
 }
 
@@ -133,7 +135,7 @@ func (e *Engine) endStarved(a *attempt, lack resources.Shortfall, cause string) 
 func (e *Engine) takeFinding(a *attempt, in Examined) {
 	examined := *a.examination
 	a.examination = nil
-	if a.Phase != state.Running || a.ended != nil {
+	if !a.isAtWork() {
 		return
 	}
 	isNew := in.Cause != "" && a.cause == ""

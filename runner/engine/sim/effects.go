@@ -14,10 +14,8 @@ import (
 // that are being carried out.
 func (w *world) carryOut(effect engine.Effect) {
 	switch e := effect.(type) {
-	case engine.RunSetup:
-		w.answer(w.Delay, engine.SetupEnded{})
-	case engine.RunClosing:
-		w.answer(w.Delay, engine.ClosingEnded{})
+	case engine.RunHook:
+		w.answer(w.Delay, engine.HookEnded{})
 	case engine.Ask:
 		w.soon(w.Delay, func() { w.step(w.substitute(e.Answer())) })
 	case engine.Reply:
@@ -38,10 +36,11 @@ func (w *world) carryOut(effect engine.Effect) {
 		w.processes[e.Lease].thaw()
 	case engine.Look:
 		if p := w.processes[e.Lease]; w.Watches || w.Metric == "" {
-			w.answer(0, engine.Looked{Ref: e.Ref, Grew: p.hasPrinted(), Starved: p.Starved})
+			w.answer(0, engine.Looked{Ref: e.Ref, Grew: p.hasPrinted(), Suspect: p.Starved != nil})
 		}
 	case engine.Examine:
-		w.answer(w.Delay, engine.Examined{Ref: e.Ref, Summary: "idle", Behind: len(w.processes[e.Lease].unread) > 0})
+		p := w.processes[e.Lease]
+		w.answer(w.Delay, engine.Examined{Ref: e.Ref, Summary: "idle", Starved: p.Starved, Behind: len(p.unread) > 0})
 	case engine.Drain:
 		w.soon(w.Delay, func() { w.processes[e.Lease].read(true) })
 	case engine.Diagnose:

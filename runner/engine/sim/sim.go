@@ -33,8 +33,7 @@ type Scenario struct {
 	Script func(*state.Trial) Process
 	// Substitute, if not nil, replaces each point that the search proposes. With
 	// nil for an answer, the search counts as exhausted.
-	Substitute func(search.Proposal) space.Point
-	// MostWaiting, unless 0, bounds the trials that a scheduler keeps waiting.
+	Substitute  func(search.Proposal) space.Point
 	MostWaiting int
 	// Delay is how long slow work takes, such as a proposal or writing a folder.
 	Delay time.Duration
@@ -160,7 +159,7 @@ func (w *world) planFor(file *spec.Sweep) (engine.Config, error) {
 	if err == nil && len(report.Fit) == 0 {
 		err = errors.New("nothing fits")
 	}
-	return engine.Config{Sweep: file, Report: report, Freezes: true, MostWaiting: w.MostWaiting}, err
+	return engine.Config{Sweep: file, Report: report, Freezes: true}, err
 }
 
 func (w *world) startRunner() {
