@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -22,13 +23,18 @@ type bench struct {
 	testing.TB
 	dir string
 	env []string
+	// deadline ends a command that hangs, so that its test fails and cleans up.
+	deadline context.Context
 }
 
 func newBench(t testing.TB, sweepFile string) *bench {
+	b := &bench{TB: t, dir: t.TempDir(), deadline: context.Background()}
 	if t, ok := t.(*testing.T); ok {
 		t.Parallel()
+		deadline, cancel := context.WithTimeout(b.deadline, 2*patience)
+		b.deadline = deadline
+		t.Cleanup(cancel)
 	}
-	b := &bench{TB: t, dir: t.TempDir()}
 	b.env = []string{"SWEEPTUI_TEST=" + b.dir, "SWEEPTUI_LEDGER=" + t.TempDir()}
 	b.write("sweep.toml", sweepFile)
 	// Only what this test started has its mark, or has written down its pid.
@@ -65,7 +71,7 @@ func (b *bench) read(name string) string {
 }
 
 func (b *bench) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(program, args...)
+	cmd := exec.CommandContext(b.deadline, program, args...)
 	cmd.Dir, cmd.Env = b.dir, append(os.Environ(), b.env...)
 	return cmd
 }
@@ -113,8 +119,11 @@ func exitCodeOf(err error) int {
 	return 0
 }
 
+// patience is how long a test waits for a condition.
+const patience = time.Minute
+
 func eventually(holds func() bool) bool {
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

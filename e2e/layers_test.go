@@ -17,7 +17,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"sweeptui/":              {"sweeptui/ui", "sweeptui/examples", "github.com/charmbracelet/"},
 		"sweeptui/resources":     {"sweeptui/runner", "sweeptui/sched"},
 		"sweeptui/sched":         {"sweeptui/runner"},
-		"sweeptui/resources ":    {"os", "time", "sync"},
+		"sweeptui/resources ":    {"os", "sync"},
 		"sweeptui/sched ":        {"os", "time", "sync"},
 		"sweeptui/sched/search":  {"os", "time", "sync"},
 		"sweeptui/runner/engine": {"os", "io", "net", "sync", "sweeptui/runner/store/journal", "sweeptui/runner/store/folder"},

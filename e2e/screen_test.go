@@ -90,7 +90,10 @@ func TestKeysThrottleRepeatAndCopy(t *testing.T) {
 	screen.press("r", "#1 runs again as #5")
 	screen.press("c", "clipboard")
 	_, raw := screen.screen()
-	b.contains(raw, "\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte("echo score=1;"))[:16])
+	_, sent, _ := strings.Cut(raw, "\x1b]52;c;")
+	sent, _, _ = strings.Cut(sent, "\a")
+	copied, _ := base64.StdEncoding.DecodeString(sent)
+	b.contains(string(copied), "echo score=1;")
 	screen.press("qs", "Go on with")
 	b.wantStatuses("interrupted interrupted queued infeasible queued")
 }
@@ -135,7 +138,7 @@ command = "echo score={x} > /dev/null; sleep 600"
 metric = { name = "score", mode = "max" }
 trials = 1
 params = { x = { uniform = [0, 1] }, name = ["007", "b"] }
-search.baseline = { x = 0.5, name = "007" }`)
+search = { confirm = 0, baseline = { x = 0.5, name = "007" } }`)
 	screen := b.openTerminal(120, 36, "--cpus", "3", "--out", "out", "sweep.toml")
 	screen.see("Processes #1")
 	screen.press("a", "These are the values of #1")
@@ -190,7 +193,7 @@ params.x = [5, 1]`)
 	screen.press("e", "the sweep file is unchanged")
 	screen.see("sweep  done")
 	screen.press("gr", "Re-run #3?")
-	screen.press("y", "over 2 seeds")
+	screen.press("y", "(2 seeds)")
 	b.awaitEvents("finished", 4)
 	screen.see("sweep  done")
 	screen.press("q", "4 completed")

@@ -12,7 +12,8 @@ metric = { name = "score", mode = "max" }
 scheduler = { max_t = 4, grace_period = 1 }
 trials = 3
 params.x = { int = [1, 100] }
-search = { algorithm = "random", confirm = 0, baseline = [{ x = 100 }, { x = 1 }, { x = 2 }] }
+seed = 1
+search = { algorithm = "random", confirm = 0, baseline = { x = 100 } }
 limits.budget = "1h"
 `
 

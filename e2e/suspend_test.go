@@ -11,7 +11,8 @@ import (
 )
 
 // gated is a command that waits for the file "go", and saves its work when asked to stop.
-const gated = `command = '''
+const gated = `isolate = false
+command = '''
 trap 'echo {trial} >> saved; exit' TERM
 ` + noteSelf + `; echo score=1
 until [ -e go ]; do sleep 0.01; done; echo score=2'''

@@ -26,6 +26,8 @@ type attempt struct {
 	// hasCPUs is false while its processes are frozen.
 	hasCPUs bool
 	cores   []int
+	// borrows says that its CPUs are another attempt's.
+	borrows bool
 	// hadCompany says that another attempt has had processes at the same time.
 	hadCompany bool
 	// ownedGPUs says that it has had its devices to itself from its start.
@@ -153,6 +155,7 @@ func (a *attempt) sizingEnd() auto.Ending {
 func (e *Engine) release(ref Ref) {
 	e.allocator.Release(ref.Lease)
 	e.do(Release{ref})
+	e.endLoans()
 }
 
 // hear takes the backend's news of a job.

@@ -57,6 +57,8 @@ type Freeze struct{ Ref }
 type Thaw struct {
 	Ref
 	Cores []int
+	// Borrowed says that the CPUs are those of a trial that waits for this one.
+	Borrowed bool
 }
 
 // Look checks whether an attempt's logs have grown.

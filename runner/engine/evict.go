@@ -31,8 +31,22 @@ func (e *Engine) unblock(waiter, holder *attempt) {
 		e.evict([]*sched.Trial{&holder.Trial.Trial})
 	}
 	if holder.isFrozen() && holder.WaitsAt == 0 && e.reclaim(holder) != nil {
-		holder.cores = waiter.cores
+		holder.cores, holder.borrows = waiter.cores, true
 		e.thaw(holder)
+	}
+}
+
+// endLoans gives free CPUs to the attempts that run on borrowed ones, before
+// another trial can start on them.
+func (e *Engine) endLoans() {
+	for _, a := range e.sortedAttempts() {
+		if !a.borrows || !a.isAtWork() {
+			continue
+		}
+		if grant, wait := e.allocator.Take(a.lease, a.demand); wait == nil {
+			a.cores, a.borrows = grant.Cores, false
+			e.do(Thaw{Ref: a.ref(), Cores: a.cores})
+		}
 	}
 }
 

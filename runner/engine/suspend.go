@@ -78,7 +78,7 @@ func (e *Engine) noteFrozen(a *attempt, frozen backend.Frozen) {
 	if a.Phase != state.Frozen {
 		return
 	}
-	a.frozenMemory, a.hasCPUs = frozen.Memory, false
+	a.frozenMemory, a.hasCPUs, a.borrows = frozen.Memory, false, false
 	e.allocator.Take(a.lease, a.demand.WithoutCPUs()) // to take less never fails
 	if len(frozen.Unstopped) > 0 && e.isNews("unstopped") {
 		e.notice("trial %d is suspended, but some of its processes would not stop: %s", a.ID, strings.Join(frozen.Unstopped, ", "))
@@ -102,7 +102,7 @@ func (e *Engine) wake(t *state.Trial) {
 func (e *Engine) reclaim(a *attempt) *resources.Wait {
 	grant, wait := e.allocator.Take(a.lease, a.demand)
 	if wait == nil {
-		a.cores = grant.Cores
+		a.cores, a.borrows = grant.Cores, false
 		e.thaw(a)
 	}
 	return wait
@@ -113,7 +113,7 @@ func (e *Engine) thaw(a *attempt) {
 	a.hasCPUs = true
 	a.watchdog.resume(e.clock.awake)
 	e.record(&event.Continued{Of: of(a.Trial)})
-	e.do(Thaw{a.ref(), a.cores})
+	e.do(Thaw{a.ref(), a.cores, a.borrows})
 }
 
 // parkWithoutProcesses keeps a trial's place at its rung. Running it again now

@@ -33,7 +33,7 @@ func (w *world) carryOut(effect engine.Effect) {
 	case engine.Freeze:
 		w.processes[e.Lease].freeze()
 	case engine.Thaw:
-		w.processes[e.Lease].thaw()
+		w.processes[e.Lease].thaw(e.Borrowed)
 	case engine.Look:
 		if p := w.processes[e.Lease]; w.Watches || w.Metric == "" {
 			w.answer(0, engine.Looked{Ref: e.Ref, Grew: p.hasPrinted(), Suspect: p.Starved != nil})

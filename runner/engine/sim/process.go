@@ -29,7 +29,7 @@ type process struct {
 	// lacked is the kind of memory that it ran out of, if any.
 	lacked resources.Resource
 
-	blocked, freezing, frozen, exited bool
+	blocked, freezing, frozen, borrows, exited bool
 	// gone says that no child of it is left either.
 	gone bool
 	// thaws counts them, so that a timer from before a freeze does nothing.
@@ -141,8 +141,8 @@ func (p *process) freeze() {
 	})
 }
 
-func (p *process) thaw() {
-	p.freezing = false
+func (p *process) thaw(borrowed bool) {
+	p.freezing, p.borrows = false, borrowed
 	if p.frozen {
 		p.frozen, p.thaws = false, p.thaws+1
 		p.world.measure()
@@ -161,7 +161,7 @@ func (w *world) measure() {
 			continue
 		}
 		held := p.launched.Reserved
-		if p.frozen {
+		if p.frozen || p.borrows {
 			held.CPU = 0
 		}
 		total = total.Plus(held)
