@@ -31,10 +31,14 @@ func TestAdapters(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", dir+"/bin:"+env.Getenv("PATH"))
 			env.Setenv("HOME", t.TempDir())
+			// The paths of Ray's sockets must be short.
+			short, err := os.MkdirTemp("/tmp", "")
+			env.Defer(func() { os.RemoveAll(short) })
+			env.Setenv("TMPDIR", short)
 			for name, value := range offline {
 				env.Setenv(name, value)
 			}
-			return nil
+			return err
 		},
 		Condition: func(condition string) (bool, error) {
 			found, err := filepath.Glob(dir + "/lib/python3*/site-packages/" + strings.TrimPrefix(condition, "has:"))

@@ -127,15 +127,14 @@ func TestWhatATrialWaitedForIsKeptBeforeALimitEndsIt(t *testing.T) {
 }
 
 func TestARayThatWaitsInSilenceIsFlaggedWithTheRemedy(t *testing.T) {
+	t.Parallel()
 	needsLinux(t)
 	b := newBench(t, `
 command = '''ln -s "$BASH" raylet; ./raylet -c 'sleep 600; true' --log_dir=$PWD'''
 metric = { name = "score", mode = "max" }
 resources.cpu = 1`)
 	b.write("monitor.log", "Autoscaler status\n 0.0/1.0 CPU\n {'CPU': 3.0}: 1+ pending tasks/actors\n")
-	runner := b.startSweep()
-	b.awaitText("output", "raise cpu in [resources] to at least 3", 1)
+	b.awaitExit(b.startSweep(), 1)
+	b.contains(b.read("output"), "it needs 3 CPUs (0 in use, 3 more asked for) and has 1", "cpu = 3 in [resources]")
 	b.contains(b.read("out/trials/0001/hang.txt"), "Ray is waiting for CPUs", "raylet (")
-	b.signal(b.recorded("runner"), syscall.SIGTERM)
-	b.awaitExit(runner, 143)
 }

@@ -119,7 +119,7 @@ func TestTwoSweepsGetDifferentGPUsAndLeaveAFullOneAlone(t *testing.T) {
 	b.env = append(b.env, "PATH="+b.dir+":"+os.Getenv("PATH"))
 	var runners []*exec.Cmd
 	for _, name := range []string{"first", "second"} {
-		b.write(name+".toml", "command = 'echo $CUDA_VISIBLE_DEVICES$HIP_VISIBLE_DEVICES $MASTER_PORT {port} >> got; "+holdUntilGo+"'\nresources = { cpu = 0.1, gpu = 1 }")
+		b.write(name+".toml", "command = 'echo $CUDA_VISIBLE_DEVICES$HIP_VISIBLE_DEVICES $MASTER_PORT {port} >> got; "+holdUntilGo+"'\nisolate = false\nresources = { cpu = 0.1, gpu = 1 }")
 		runners = append(runners, b.start("sweeptui", "--out", name, name+".toml"))
 		b.awaitText("holding", "\n", 1)
 	}
@@ -131,7 +131,7 @@ func TestTwoSweepsGetDifferentGPUsAndLeaveAFullOneAlone(t *testing.T) {
 		b.awaitExit(runner, 0)
 	}
 	got := strings.Fields(b.read("got"))
-	if !slices.Equal(got, []string{"11", got[1], got[1], "00", got[4], got[4]}) || got[1] == got[4] {
+	if !slices.Equal(got, []string{"1", got[1], got[1], "0", got[4], got[4]}) || got[1] == got[4] {
 		t.Errorf("the devices and ports are %q", got)
 	}
 }

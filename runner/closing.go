@@ -14,6 +14,7 @@ import (
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/state"
+	"sweeptui/runner/workspace"
 	"sweeptui/text"
 )
 
@@ -29,7 +30,7 @@ func (r *Runner) closing() func(context.Context) error {
 		return func(context.Context) error { return nil }
 	}
 	r.notice("running the rest of the script; its output goes to " + folder.Short(h.log))
-	gather := r.gathering()
+	gather := r.gathering(h.values.Trial)
 	return func(ctx context.Context) error {
 		logged := h.logged()
 		if err := cmp.Or(os.MkdirAll(h.values.TrialDir, 0o777), gather()); err != nil {
@@ -64,4 +65,12 @@ func (r *Runner) closingHook(completed []*state.Trial) (h hook, wanted bool) {
 	return h, loading != nil
 }
 
-func (r *Runner) gathering() func() error { return func() error { return nil } }
+// gathering returns what puts the trials' files where the rest of the script will look for them.
+func (r *Runner) gathering(winner int) func() error {
+	dirs := []string{r.folder.Trial(winner)}
+	for _, t := range slices.Backward(r.sweep.Trials) {
+		dirs = append(dirs, r.folder.Trial(t.ID))
+	}
+	project := r.plan.Sweep.Dir
+	return func() error { return workspace.Gather(project, dirs, r.folder.File("closing/replaced")) }
+}

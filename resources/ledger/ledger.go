@@ -146,7 +146,6 @@ func (l *Ledger) claim(lease int, d resources.Demand, t turn) (resources.Grant, 
 func (l *Ledger) Release(lease int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	demands.Delete(lease)
 	l.allocator.Release(lease)
 	l.post()
 }

@@ -43,8 +43,7 @@ func someOf(names []string) string {
 type Tree struct {
 	// List returns the present members, parents first.
 	List func() []Process
-	// Gone is closed when no member is left. If nil, an empty List says so,
-	// though that can miss a member that forks and exits as it is listed.
+	// Gone is closed when no member is left. If nil, List says so.
 	Gone <-chan struct{}
 	// Hurry cuts the grace short.
 	Hurry <-chan struct{}
@@ -83,7 +82,8 @@ func (e *ending) repeat(pass func([]Process), limit time.Duration, cancel <-chan
 	deadline := time.After(limit)
 	for pause := time.Millisecond; ; pause = min(pause+pause/8, 100*time.Millisecond) {
 		members := e.List()
-		if e.Gone == nil && !slices.ContainsFunc(members, func(p Process) bool { return !p.Dead() }) {
+		// One list can miss a process whose parent exits as it is made.
+		if e.Gone == nil && allDead(members) && slices.Equal(members, e.List()) {
 			return true
 		}
 		for _, p := range members {
@@ -102,6 +102,10 @@ func (e *ending) repeat(pass func([]Process), limit time.Duration, cancel <-chan
 		case <-time.After(pause):
 		}
 	}
+}
+
+func allDead(members []Process) bool {
+	return !slices.ContainsFunc(members, func(p Process) bool { return !p.Dead() })
 }
 
 // ask sends SIGTERM once to each member, with SIGCONT so that a stopped one

@@ -18,10 +18,7 @@ func (r *Report) adviseOnGPUs() []string {
 	for _, s := range r.Shapes {
 		mostGPUs = max(mostGPUs, s.Demand.Total().GPU.Ceil())
 	}
-	switch {
-	case mostGPUs == 0 && len(r.Site.Devices) > 0 && !r.sweep.Resources.DeclaresGPUs:
-		return []string{"this host has GPUs, but the file asks for none, so trials will not see them; add gpu = 1 under [resources]"}
-	case mostGPUs > 1 && slices.ContainsFunc(r.Site.Host.Devices, host.GPU.IsMIG):
+	if mostGPUs > 1 && slices.ContainsFunc(r.Site.Host.Devices, host.GPU.IsMIG) {
 		return []string{"a trial asks for several GPUs, but a process can use only one MIG instance; ask for one, or list whole cards in CUDA_VISIBLE_DEVICES"}
 	}
 	return nil

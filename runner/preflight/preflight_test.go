@@ -97,7 +97,7 @@ func TestASlowScanStopsAndSaysSo(t *testing.T) {
 
 func TestTuningASeedOrATaskIsWarnedOf(t *testing.T) {
 	for params, want := range map[string]string{
-		"seed = [1, 2]":                                 "{seed}",
+		"seed = [1, 2]":                                 "", // a grid takes the mean over them
 		"trainer.randomSeed.int = [0, 9]":               "{seed}",
 		"fold = [0, 1]":                                 `across = ["fold"]`,
 		"env-id = ['a', 'b']":                           `across = ["env-id"]`,

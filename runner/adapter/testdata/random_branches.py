@@ -7,7 +7,7 @@ from typing import Any
 
 from sweeptui_adapter import conditions
 from sweeptui_adapter.branches import Explorer
-from sweeptui_adapter.plan import Plan
+from sweeptui_adapter.findings import Findings
 from sweeptui_adapter.space import Domain
 
 DOMAINS = [
@@ -58,13 +58,13 @@ def check(seed: int) -> None:
     block = random_block(rng, (f"p{i}" for i in itertools.count()), 3)
     explorer: Explorer = Explorer(lambda: execute(block, explorer.choose), lambda: None)
     explorer.explore()
-    plan = Plan("optuna")
-    conditions.describe(explorer.runs, plan)
-    assert not plan.notes, (seed, plan.notes)
+    found = Findings("optuna")
+    conditions.describe(explorer.runs, found)
+    assert not found.notes, (seed, found.notes)
     for _ in range(50):
         asked = execute(block, lambda _, domain: rng.choice(domain.samples()))
-        active = {param.path[0] for param in plan.params if holds(param.when, asked)}
-        assert active == set(asked), (seed, asked, plan.params)
+        active = {param.path[0] for param in found.params if holds(param.when, asked)}
+        assert active == set(asked), (seed, asked, found.params)
 
 
 for seed in range(30):
