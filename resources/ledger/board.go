@@ -104,7 +104,7 @@ func (b *board) others() []entry {
 
 // follow moves the file if the ledger is now kept elsewhere, or was cleaned away.
 func (b *board) follow() {
-	if _, err := os.Stat(filepath.Join(dir(), b.name)); err != nil {
+	if _, err := os.Stat(filepath.Join(Dir(), b.name)); err != nil {
 		b.remove()
 		_ = b.create() // the sweep goes on alone, and tries again
 	}

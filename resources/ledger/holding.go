@@ -45,7 +45,7 @@ func Others(folder string) []Holding {
 }
 
 func liveEntries() []entry {
-	folder := dir()
+	folder := Dir()
 	if checkOwner(folder) != nil {
 		return nil
 	}

@@ -263,7 +263,7 @@ func TestASweepThatStopsAskingLosesItsPlace(t *testing.T) {
 func TestTheLedgerOutlivesBeingCleanedAway(t *testing.T) {
 	usePrivateLedger(t)
 	l := open(t, "sweep", machine(size(2, 0, 0)))
-	if err := os.RemoveAll(dir()); err != nil {
+	if err := os.RemoveAll(Dir()); err != nil {
 		t.Fatal(err)
 	}
 	await(t, l, 1, demand(size(1, 0, 0)))

@@ -11,9 +11,9 @@ import (
 // share the machine only with those that use the same folder.
 const DirVariable = "SWEEPTUI_LEDGER"
 
-// dir returns the ledger's folder. It may change while a sweep runs, since
+// Dir returns the ledger's folder. It may change while a sweep runs, since
 // XDG_RUNTIME_DIR is there only while the user is logged in.
-func dir() string {
+func Dir() string {
 	if given := os.Getenv(DirVariable); given != "" {
 		return given
 	}
@@ -27,7 +27,7 @@ func dir() string {
 
 // openFile opens one of the ledger's files, and makes it if need be.
 func openFile(name string) (*os.File, error) {
-	folder := dir()
+	folder := Dir()
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sweeptui/resources/ledger"
 )
 
 // This file holds all that is guessed from a path, which is relative to the project.
@@ -62,8 +64,11 @@ func isSweepFile(path string, content []byte) bool {
 }
 
 // isForeign reports whether a folder belongs to a tool: it is hidden, an
-// environment, or a sweep's own. It takes an absolute path.
+// environment, a sweep's own, or the ledger. It takes an absolute path.
 func isForeign(dir string) bool {
+	if book := ledger.Dir(); filepath.Base(book) == filepath.Base(dir) && resolve(book) == dir {
+		return true
+	}
 	name := filepath.Base(dir)
 	if strings.HasPrefix(name, ".") && !outputName.MatchString(name[1:]) || slices.Contains([]string{"__pycache__", "node_modules", "site-packages"}, name) {
 		return true

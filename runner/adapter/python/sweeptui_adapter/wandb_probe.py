@@ -35,8 +35,8 @@ def read_config(original: Callable[..., Any], /, config: Any, key: str, *default
         for frame, _ in traceback.walk_stack(sys._getframe())
         if frame.f_code.co_name not in ("replaced", "read_config", "__getattr__")
     )
-    by_wandb = caller.f_globals.get("__name__", "").partition(".")[0] == "wandb"
-    if not by_wandb and key not in found.defaults and type(label(value)) in (int, float):
+    by_script = caller.f_globals.get("__name__", "").partition(".")[0] not in ("wandb", __package__)
+    if by_script and key not in found.defaults and type(label(value)) in (int, float):
         found.defaults[key] = value
         found.save()
     return value
