@@ -7,7 +7,7 @@ import (
 
 // gatedSweep holds every trial but the first before its first report, until the file go exists.
 const gatedSweep = `
-command = "until [ {x} = 100 ] || [ -e go ]; do sleep 0.01; done; for i in 1 2 3 4; do echo score={x}; done"
+command = "until [ {x} = 100 ] || [ -e go ]; do sleep 0.01; done; for i in 1 2 3 4; do echo score=$((100 / {trial}**4)); done"
 metric = { name = "score", mode = "max" }
 scheduler = { max_t = 4, grace_period = 1 }
 trials = 3
@@ -34,8 +34,8 @@ func TestCommandsSteerARunningSweepAndRestartNoTrial(t *testing.T) {
 
 	b.write("go", "")
 	b.awaitExit(sweep, 0)
-	// Of the three poor trials, only the one that nobody spoke for is pruned.
-	b.wantStatuses("completed completed pruned completed " + b.trials()[4].Status)
+	// Of the four poor trials, only those that nobody spoke for are pruned.
+	b.wantStatuses("completed completed pruned completed pruned")
 	journal := b.read("out/events.jsonl")
 	b.contains(journal, `"event":"spared"`, `"purpose":"added"`, `"event":"amended"`, `"event":"replanned"`)
 	if launches := strings.Count(journal, `"event":"launched"`); launches != 5 {

@@ -16,11 +16,12 @@ import (
 	"sweeptui/runner/engine/sim"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
+	"sweeptui/sched"
 )
 
 // anyFile combines the features of a sweep file at random.
 func anyFile(rng *rand.Rand) string {
-	kind := pick(rng, "", "asha", "promote", "promote", "auto", "pbt")
+	kind := pick(rng, append(sched.Types(), "", sched.Promoting)...)
 	var lines []string
 	if kind == "pbt" || kind != "" && rng.IntN(3) == 0 {
 		lines = append(lines, segmented)

@@ -18,14 +18,7 @@ func (s *Sweep) WithConstants(point space.Point) space.Point {
 
 // Contains reports whether a search of this file could have chosen a point.
 func (s *Sweep) Contains(point space.Point) bool {
-	for _, p := range s.Search.Space {
-		if value, active := point.Get(p.Name); active && !p.IsDerived() {
-			if _, ok := p.Admit(value); !ok {
-				return false
-			}
-		}
-	}
-	return s.Satisfies(point)
+	return s.Search.Space.Contains(point) && s.Satisfies(point)
 }
 
 // Assign returns a point with some values set, each as name=value. A value may

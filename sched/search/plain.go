@@ -48,7 +48,7 @@ func (g *grid) propose(s *Study, _ *rand.Rand) space.Point {
 func proposeRandom(s *Study, rng *rand.Rand) space.Point {
 	s.gaveUp = false
 	size := s.cube.size
-	if float64(len(s.configs)) >= size {
+	if float64(len(s.configs)-s.outside) >= size {
 		return nil
 	}
 	for range int(min(10*size, MaxScan/10)) {

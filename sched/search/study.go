@@ -116,6 +116,8 @@ type Study struct {
 
 	trials  []*trial // by ID, from 1
 	configs map[string]*config
+	// outside counts the configurations that were added by hand or edited out of the space.
+	outside int
 	latest  *config // the last to be explored
 	// pending holds the trials that are queued or running, and waiting those
 	// that a scheduler has suspended.
@@ -173,6 +175,9 @@ func (s *Study) Tell(news sched.Trial) {
 		key := news.Point.Key()
 		if s.configs[key] == nil {
 			s.configs[key] = &config{id: news.ID, at: s.cube.locate(news.Point)}
+			if !s.Space.Contains(news.Point) {
+				s.outside++
+			}
 		}
 		t := &trial{config: s.configs[key]}
 		t.config.trials, s.trials = append(t.config.trials, t), append(s.trials, t)

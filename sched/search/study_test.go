@@ -279,3 +279,18 @@ func BenchmarkSuggestion(b *testing.B) {
 		}
 	}
 }
+
+func TestPointsOutsideASmallSpaceDoNotUseItUp(t *testing.T) {
+	flat := func(space.Point, int) float64 { return 0 }
+	for _, a := range []Algorithm{Random, TPE, GP} {
+		before := sweep(New(settings(a, space.Space{{Name: "x", Domain: choices(1, 2, 3)}})), nil, 3, flat)
+		edited := New(settings(a, space.Space{{Name: "x", Domain: choices(3, 4, 5)}}))
+		for _, trial := range before {
+			edited.Tell(trial)
+		}
+		after := sweep(edited, before, 5, flat)
+		if len(after) != 5 || number(after[3].Point, 0)*number(after[4].Point, 0) != 4*5 {
+			t.Errorf("%s went on with %v", a, after[3:])
+		}
+	}
+}

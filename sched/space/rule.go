@@ -194,3 +194,15 @@ func (p Param) valueAt(given, known Point) (Value, error) {
 	}
 	return p.Default(), nil
 }
+
+// Contains reports whether each of a point's values is one that its parameter can take.
+func (s Space) Contains(point Point) bool {
+	for _, p := range s {
+		if value, active := point.Get(p.Name); active && !p.IsDerived() {
+			if _, ok := p.Admit(value); !ok {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -158,7 +158,8 @@ func (w *watched) newlyUnmarked(tree []proc.Process, marker string) (unmarked []
 	known := map[proc.ID]bool{}
 	for _, p := range tree {
 		known[p.ID] = true
-		if !w.known[p.ID] && !p.Dead() && !p.HasEnv(marker) {
+		// One that has just exited shows no environment either.
+		if !w.known[p.ID] && !p.HasEnv(marker) && p.Alive() {
 			unmarked = append(unmarked, p.ID)
 		}
 	}
