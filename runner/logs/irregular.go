@@ -8,6 +8,8 @@ type irregular struct {
 	// progress beats when the epoch goes on, change when the value does, and rise
 	// when the value goes up.
 	progress, change, rise rhythm
+	// inTurns means that each epoch has had a few values, none of them a batch's.
+	inTurns bool
 }
 
 // rhythm finds whether something happens at every so many reports.
@@ -65,7 +67,8 @@ func (r *irregular) compare(v, last printed) {
 	}
 	// Many values in an epoch are its batches, but two or three are more likely as many things.
 	if period := r.progress.steady(to != from, 2); period == 2 || period == 3 {
-		r.notice("has several values in each epoch or step, and each counts; if they are of different things, set metric.line")
+		r.inTurns = v.hasEpoch && !v.amidTraining
+		r.notice(`has several values in each epoch or step, and each counts; if they are of different things, set metric.line, or put "2nd" before the name`)
 	}
 	const unlikelyByChance = 10
 	if r.rise.steady(v.value > last.value, unlikelyByChance) == 2 {

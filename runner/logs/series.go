@@ -16,8 +16,10 @@ type series struct {
 	// These rules also hear of records that lack the metric, or answer questions.
 	summaries summaries
 	steps     steps
+	turns     turns
 	rivals    rivals
 	repeats   repeats
+	irregular irregular
 
 	streams []*stream
 	// passedOver counts the records in which the name had only a worse match than before.
@@ -46,8 +48,12 @@ type stream struct {
 
 func newSeries(q Query, known *catalog) *series {
 	s := &series{matcher: newMatcher(q, known), goals: goals{all: q.Goals, metric: q.Name, leads: map[string]bool{}}}
+	if turn, name := CutTurn(q.Name); turn > 0 && q.Pattern == nil {
+		s.turns.wanted, s.name = turn, parseName(name)
+		s.name.narrowed = q.Line != ""
+	}
 	s.rivals.refuse, s.rivals.crowded = s.refuse, &s.repeats.crowded
-	s.rules = []rule{&s.summaries, &s.steps, &duplicates{}, &s.rivals, &s.repeats, &irregular{}}
+	s.rules = []rule{&s.summaries, &s.steps, &duplicates{}, &s.turns, &s.rivals, &s.repeats, &s.irregular}
 	chain(s.rules, link{&s.query, &s.notices, s.report})
 	return s
 }

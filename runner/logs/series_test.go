@@ -76,6 +76,7 @@ var seriesRules = []struct {
 	{"two headings that name no split", by("acc", "epoch"), epochs("Epoch %[1]d\nStudent:\n  acc: %[2]v\nTeacher:\n  acc: %[3]v\n"), refused, ""},
 	{"two values at each epoch, and no step asked for", by("acc", ""), epochs("Epoch %[1]d\nacc: %[2]v\nacc: %[3]v\n"), "1:8 2:5.5 3:7 4:4.5 5:6 6:3.5", "each epoch"},
 	{"two keys of a block", loss, epochs("train:\n  loss: %[2]v\nval:\n  loss: %[3]v\ntime: 3\n"), refused, ""},
+	{"one of two by its turn", by("2nd acc", "epoch"), epochs("Epoch %[1]d\nacc: %[2]v\nacc: %[3]v\n"), heldOutCurve, ""},
 	{"a setting that has the metric's name", by("reward", ""), "reward: 1\n" + epochs("eval/reward=%[3]v\n"), "1:1", "passed over"},
 	{"one of each", by("acc", ""), "Val: acc=1\nTest: acc=2\n", refused, ""},
 	{"two numbered tasks", lossByEpoch, epochs("epoch %[1]d task 1 loss %[2]v\nepoch %[1]d task 2 loss %[3]v\n"), refused, ""},

@@ -13,6 +13,9 @@ type Series struct {
 	Notices  []string
 	// Err is an *AmbiguousError or an *UnreadableError.
 	Err error
+
+	// inTurns means that its values may be of several things, which take turns.
+	inTurns bool
 }
 
 // Read returns what a query finds in logs that have ended.
@@ -26,7 +29,7 @@ func readEnded(source Source, into *reading) (all []Series, err error) {
 	l.readAll(true, func(bool) {})
 	err = l.close(true)
 	for _, s := range l.series {
-		all = append(all, Series{s.query.Name, s.query.Step, s.reports, s.stepless, s.notices.fresh, s.err})
+		all = append(all, Series{s.query.Name, s.query.Step, s.reports, s.stepless, s.notices.fresh, s.err, s.irregular.inTurns})
 	}
 	return all, err
 }
@@ -45,5 +48,10 @@ func Survey(source Source) ([]Series, error) {
 		return nil, err
 	}
 	all, err := readEnded(source, newReading(c.queries(first.catalog.all)...))
+	for _, s := range all {
+		if s.inTurns {
+			all = append(all, Read(Query{Name: ordinals[1] + s.Name, Step: "epoch"}, source))
+		}
+	}
 	return slices.DeleteFunc(all, func(s Series) bool { return len(s.Reports) == 0 && s.Err == nil }), err
 }

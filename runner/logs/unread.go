@@ -36,7 +36,7 @@ func (s *series) checkUnread(line string, r *fields.Record) {
 		return
 	}
 	holdsName := func(f fields.Field) bool {
-		return strings.Contains(f.Name, name) || strings.Contains(f.Label, name) || strings.HasSuffix(name, f.Name)
+		return strings.Contains(f.Name, name) || strings.HasSuffix(name, f.Name)
 	}
 	if slices.ContainsFunc(r.Fields, holdsName) || s.count > 0 && slices.Contains(r.Null, name) {
 		return

@@ -176,8 +176,8 @@ func (l *loader) checkConfigPath(n *node, path string) {
 		if nearest, ok := l.nearestConfigPath(path); ok {
 			remedy = "did you mean \"" + nearest + "\"?"
 		}
-		if l.Config.file.IsProgram() {
-			n.fail("%s assigns no %s at its top level, so it cannot be set; %s", name, path, remedy)
+		if !l.Config.file.TakesNewKeys() {
+			n.fail("%s assigns no %s, so it cannot be set; %s", name, path, remedy)
 		} else {
 			n.warn("%s has no %s, so it is added to each copy; %s", name, path, remedy)
 		}

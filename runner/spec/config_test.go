@@ -56,7 +56,7 @@ func TestMistakesAndWarningsOfConfigAndIsolate(t *testing.T) {
 		"command = 'train'\nconfig.base = 'c.yaml'\nisolate = false":                                ":2: with isolate = false, the script would never see",
 		"command = 'train {config_file}'\nconfig.base = 'none.yaml'":                                ":2: config.base is ",
 		"command = 'train {config_file}'\nconfig.base = 'c.toml'\nparams.lr = [1, { null = true }]": "TOML has no null",
-		"command = 'train'\nconfig.base = 'c.py'\nparams.lr_ = [1, 2]":                              `:3: c.py assigns no lr_ at its top level, so it cannot be set; did you mean "lr"?`,
+		"command = 'train'\nconfig.base = 'c.py'\nparams.lr_ = [1, 2]":                              `:3: c.py assigns no lr_, so it cannot be set; did you mean "lr"?`,
 		"command = 'train'\nisolate = ['../out']":                                                   `:2: isolate lists "../out"`,
 	} {
 		s, err := parseBeside(t, source)

@@ -140,7 +140,7 @@ func (l *loader) schedulerKeys() []key {
 
 func (l *loader) configKeys() []key {
 	return []key{
-		{name: "base", form: someText(&l.configBase), required: `"config.yaml"`, doc: "A YAML, JSON, TOML or Python file, relative to `dir`."},
+		{name: "base", form: someText(&l.configBase), required: `"config.yaml"`, doc: "A YAML, JSON, TOML, INI, gin or Python file, relative to `dir`."},
 		{name: "set", form: ofType("object"), doc: "Further values to set, by path. A placeholder that stands alone keeps its type: `\"{seed}\"` is a number."},
 	}
 }

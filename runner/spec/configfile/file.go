@@ -1,9 +1,10 @@
 // Package configfile holds a file of settings as a tree, whether it is in YAML,
-// JSON, TOML or Python, and writes copies of it. What is not set in a copy keeps
+// JSON, TOML, INI or Python, and writes copies of it. What is not set in a copy keeps
 // its value, its type and its order.
 package configfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -25,19 +26,24 @@ type File struct {
 type format struct {
 	read  func(source []byte) (*Node, error)
 	write func(root *Node, source []byte) ([]byte, error)
+	// inPlace means that a copy is the file's own text with values replaced, so no key can be added.
+	inPlace bool
 }
 
 var (
-	yamlFormat   = &format{readYAML, writeYAML}
-	jsonFormat   = &format{readJSON, writeJSON}
-	tomlFormat   = &format{readTOML, writeTOML}
-	pythonFormat = &format{readPython, writePython}
+	yamlFormat   = &format{read: readYAML, write: writeYAML}
+	jsonFormat   = &format{read: readJSON, write: writeJSON}
+	tomlFormat   = &format{read: readTOML, write: writeTOML}
+	pythonFormat = &format{read: readPython, write: writePython, inPlace: true}
+	iniFormat    = &format{read: readINI, write: writeINI, inPlace: true}
+
+	formats = map[string]*format{
+		".yaml": yamlFormat, ".yml": yamlFormat, ".json": jsonFormat, ".toml": tomlFormat, ".py": pythonFormat,
+		".ini": iniFormat, ".cfg": iniFormat, ".conf": iniFormat, ".gin": iniFormat,
+	}
 )
 
-func formatOf(name string) *format {
-	formats := map[string]*format{".yaml": yamlFormat, ".yml": yamlFormat, ".json": jsonFormat, ".toml": tomlFormat, ".py": pythonFormat}
-	return formats[strings.ToLower(filepath.Ext(name))]
-}
+func formatOf(name string) *format { return formats[strings.ToLower(filepath.Ext(name))] }
 
 // Limits on a file, far above real use.
 const (
@@ -55,7 +61,11 @@ func Known(name string) bool { return formatOf(name) != nil }
 func Parse(name string, source []byte) (*File, error) {
 	f := &File{format: formatOf(name), source: source}
 	if f.format == nil {
-		return nil, errors.New("its name must end in .yaml, .yml, .json, .toml or .py")
+		return nil, errors.New("its name must end in .yaml, .yml, .json, .toml, .py, .ini, .cfg, .conf or .gin")
+	}
+	// These endings are given to JSON too.
+	if f.format == iniFormat && bytes.HasPrefix(bytes.TrimSpace(source), []byte("{")) {
+		f.format = jsonFormat
 	}
 	var err error
 	f.root, err = f.format.read(source)
@@ -69,7 +79,7 @@ func Parse(name string, source []byte) (*File, error) {
 }
 
 // With returns a copy of the file with each setting at its dotted path. Keys
-// that the file lacks are added, unless it is a program.
+// that the file lacks are added, unless it is a program or in INI.
 func (f File) With(settings space.Point) (*File, error) {
 	for _, s := range settings {
 		if err := f.set(s.Name, NewNode("", s.Value)); err != nil {
@@ -83,15 +93,17 @@ func (f *File) set(path string, value *Node) (err error) {
 	switch nodes := f.root.follow(path); {
 	case f.format == tomlFormat && value.holdsNull():
 		return errors.New("TOML has no null; give the parameter a condition with when instead")
-	case f.IsProgram() && (nodes == nil || nodes[len(nodes)-1].python.spans == nil):
+	case f.format.inPlace && (nodes == nil || nodes[len(nodes)-1].spans == nil):
 		return errors.New("the file does not assign it a value")
 	}
 	f.root, err = f.root.with(path, value)
 	return err
 }
 
-// IsProgram reports whether the file is code, in which no place is the right one
-// for a new name.
+// TakesNewKeys reports whether a key that the file lacks can be set.
+func (f *File) TakesNewKeys() bool { return !f.format.inPlace }
+
+// IsProgram reports whether the file is code.
 func (f *File) IsProgram() bool { return f.format == pythonFormat }
 
 // Bytes returns the text of the file.

@@ -107,7 +107,7 @@ func TestFilesThatAreRefused(t *testing.T) {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for _, c := range [][3]string{
-		{"c.ini", "", "must end in"}, {"c.yaml", "- 1", "keys with values"}, {"c.yaml", "a: 1\n---\nb: 2", "several YAML documents"},
+		{"c.txt", "", "must end in"}, {"c.yaml", "- 1", "keys with values"}, {"c.yaml", "a: 1\n---\nb: 2", "several YAML documents"},
 		{"c.yaml", "a: [", "line 1"}, {"c.yaml", laughs, "more than"}, {"c.yaml", "a: &a [*a]", "more than"},
 		{"c.yaml", "a: &a " + strings.Repeat("x", 90_000) + "\nb: [" + strings.Repeat("*a, ", 1000) + "]", "8 MiB"}, {"c.py", "a = 1\nb = (", "line 2"},
 		{"c.json", "{\n\"a\": 1,\n}", "line 3"}, {"c.json", "", "line 1"}, {"c.toml", "a = " + strings.Repeat("[", 100_000), "nests"},
@@ -115,5 +115,16 @@ func TestFilesThatAreRefused(t *testing.T) {
 		if _, err := Parse(c[0], []byte(c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%.40q: got %v, want %q", c[1], err, c[2])
 		}
+	}
+}
+
+func TestINIKeepsAllButTheValuesThatAreSet(t *testing.T) {
+	const source = "; lr = 9\r\nmain.out = 'runs'\r\n[Train]\r\nlr: 0.1  # fast\r\nout = runs\r\nnote = a\r\n  lr = 7\r\n"
+	got := edit(t, "c.conf", source, `{"Train.lr": 0.5, "Train.out": "/a b", "main.out": "/a b"}`)
+	if want := strings.NewReplacer("0.1", "0.5", "'runs'", "'/a b'", "= runs", "= /a b").Replace(source); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := edit(t, "c.conf", ` {"lr": 0.1}`, `{"lr": 0.5}`); got != "{\n  \"lr\": 0.5\n}\n" {
+		t.Errorf("JSON under that ending became %q", got)
 	}
 }

@@ -28,6 +28,9 @@ type Node struct {
 	line func() int
 	// changed marks a value that was set.
 	changed bool
+	// spans are where the value stands in a file that is edited in place. A program may
+	// assign a name more than once.
+	spans []span
 
 	yaml   yamlForm
 	python pythonForm
@@ -43,8 +46,6 @@ type yamlForm struct {
 
 // pythonForm is what a node remembers of a Python file.
 type pythonForm struct {
-	// spans are where the value is written. A name may be assigned more than once.
-	spans []span
 	// computed means that the value is no literal, and so is unknown.
 	computed bool
 	tuple    bool
@@ -155,10 +156,40 @@ func (n *Node) with(path string, value *Node) (*Node, error) {
 func (n *Node) replacedBy(value *Node) *Node {
 	replaced := *value
 	replaced.Key, replaced.changed = n.Key, true
-	replaced.yaml.key, replaced.python.spans = n.yaml.key, n.python.spans
+	replaced.yaml.key, replaced.spans = n.yaml.key, n.spans
 	// A list that was a tuple stays one.
 	if n.Kind == value.Kind && !n.isScalar() {
 		replaced.yaml.value, replaced.python.tuple = n.yaml.value, n.python.tuple
 	}
 	return &replaced
+}
+
+// replaceChanged replaces the values that were set, and leaves every other byte.
+func replaceChanged(root *Node, source []byte, spell func(n *Node, old []byte) string) []byte {
+	type replacement struct {
+		span
+		literal string
+	}
+	var replacements []replacement
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if n.changed {
+			for _, s := range n.spans {
+				replacements = append(replacements, replacement{s, spell(n, source[s.from:s.to])})
+			}
+			return
+		}
+		for _, child := range n.Children {
+			visit(child)
+		}
+	}
+	visit(root)
+	slices.SortFunc(replacements, func(a, b replacement) int { return a.from - b.from })
+	var out []byte
+	done := 0
+	for _, r := range replacements {
+		out = append(append(out, source[done:r.from]...), r.literal...)
+		done = r.to
+	}
+	return append(out, source[done:]...)
 }

@@ -115,7 +115,7 @@ func (r pythonReader) assign(table *Node, key string, value *Node) {
 		table.Children = append(table.Children, value)
 	case value.python.computed && !earlier.python.computed:
 	case value.isScalar() && earlier.isScalar() && !earlier.python.computed:
-		value.python.spans = append(earlier.python.spans, value.python.spans...)
+		value.spans = append(earlier.spans, value.spans...)
 		*earlier = *value
 	default:
 		table.Children[slices.Index(table.Children, earlier)], r[pythonName{table, key}] = value, value
@@ -151,7 +151,7 @@ func (r pythonReader) readValue(ts tokens) *Node {
 	case bracket == "(" && dottedName.MatchString(before.String()):
 		n = r.readTable(inside, "=", n)
 	}
-	n.python.spans = []span{ts.span()}
+	n.spans = []span{ts.span()}
 	return n
 }
 
@@ -210,34 +210,8 @@ func pythonScalar(ts tokens) (space.Value, bool) {
 	return space.Float(x), err == nil
 }
 
-// writePython replaces the values that were set, and leaves every other byte.
 func writePython(root *Node, source []byte) ([]byte, error) {
-	type replacement struct {
-		span
-		literal string
-	}
-	var replacements []replacement
-	var visit func(*Node)
-	visit = func(n *Node) {
-		if n.changed {
-			for _, s := range n.python.spans {
-				replacements = append(replacements, replacement{s, n.pythonLiteral()})
-			}
-			return
-		}
-		for _, child := range n.Children {
-			visit(child)
-		}
-	}
-	visit(root)
-	slices.SortFunc(replacements, func(a, b replacement) int { return a.from - b.from })
-	var out []byte
-	done := 0
-	for _, r := range replacements {
-		out = append(append(out, source[done:r.from]...), r.literal...)
-		done = r.to
-	}
-	return append(out, source[done:]...), nil
+	return replaceChanged(root, source, func(n *Node, _ []byte) string { return n.pythonLiteral() }), nil
 }
 
 func (n *Node) pythonLiteral() string {
