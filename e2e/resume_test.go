@@ -57,11 +57,19 @@ search.algorithm = "grid"`)
 	b.wantStatuses(strings.TrimSpace(strings.Repeat("completed ", 12)))
 }
 
-func TestReleasedFoldersOpenWholeAndGoOn(t *testing.T) {
+// withFolder copies a sweep's folder from testdata. Its project was /tmp, which
+// is not the test's to run in.
+func withFolder(t *testing.T, name string) *bench {
 	b := newBench(t, "")
-	if err := os.CopyFS(b.path("out"), os.DirFS("../testdata/format1")); err != nil {
+	if err := os.CopyFS(b.path("out"), os.DirFS("../testdata/"+name)); err != nil {
 		t.Fatal(err)
 	}
+	b.write("out/events.jsonl", strings.ReplaceAll(b.read("out/events.jsonl"), `"/tmp"`, `"`+b.dir+`"`))
+	return b
+}
+
+func TestAFolderOfFormat1OpensWholeAndGoesOn(t *testing.T) {
+	b := withFolder(t, "format1")
 	b.wantStatuses("completed pruned failed:exit killed interrupted queued infeasible")
 	if first := b.trials()[0]; first.Value != 20 || len(first.History) != 4 || string(first.Params) != `{"x":5.0,"model":{"sizes":[64,64]}}` {
 		t.Errorf("trial 1 is %+v", first)
@@ -106,10 +114,7 @@ func TestALostTerminalIsRecorded(t *testing.T) {
 }
 
 func TestAFolderOfFormat2OpensWholeAndGoesOn(t *testing.T) {
-	b := newBench(t, "")
-	if err := os.CopyFS(b.path("out"), os.DirFS("../testdata/format2")); err != nil {
-		t.Fatal(err)
-	}
+	b := withFolder(t, "format2")
 	b.wantStatuses("suspended suspended queued suspended suspended suspended interrupted queued queued queued")
 	b.contains(b.run(0, "results", "out"), "Best: #2 with score 56 on 2 tasks")
 	b.run(0, "report", "out")

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -267,7 +268,10 @@ func (t *taker) saveFiles() error {
 		}
 		mentioned := t.snapshot.words.mentions(path) || isModel(path) && t.snapshot.words.mentions(topOf(path))
 		if e.Code || t.pinned[path] != "" || e.Kind == ownCopy && mentioned && !isSweepFile(path, head(from, smallFile)) {
-			if err := t.save(path, from); err != nil {
+			// Other programs may be at work in the project.
+			if err := t.save(path, from); errors.Is(err, fs.ErrNotExist) && !e.Used {
+				delete(t.Entries, path)
+			} else if err != nil {
 				return err
 			}
 		}
