@@ -78,7 +78,8 @@ func (r *Referee) Judge(t *Trial, report score.Report) Decision {
 	}
 	d.Score = r.Rule.Of(r.asOf(rung.Step, t, d.Report).Candidates)
 	d.Ruling = r.rule(rung, d.Score)
-	if cutoff := d.Ruling.Cutoff; cutoff != nil && !t.Spared && (r.Mode.Gain(d.Score) < r.Mode.Gain(*cutoff) || math.IsNaN(d.Score)) {
+	isBehind := d.Ruling.Cutoff != nil && (r.Mode.Gain(d.Score) < r.Mode.Gain(*d.Ruling.Cutoff) || math.IsNaN(d.Score))
+	if isBehind && !t.Spared && float64(r.rankByFront(rung, d.Score, t.Further)-1) > float64(len(rung.Gains))/r.ASHA.ReductionFactor {
 		d.Verdict = Prune
 	}
 	return d

@@ -38,18 +38,30 @@ func (s Scoring) markFront(ranked []*Standing) {
 			return
 		}
 		gains := append(s.furtherOf(standing), standing.rank)
-		if !slices.ContainsFunc(front, func(other []float64) bool { return Dominates(other, gains) }) {
+		if Dominators(gains, front) == 0 {
 			standing.OnFront, front = true, append(front, gains)
 		}
 	}
 }
 
-// Dominates reports whether some gains are nowhere below others, and somewhere above.
-func Dominates(gains, others []float64) bool {
-	for i := range gains {
-		if gains[i] < others[i] {
-			return false
+// rankByFront is a rank at a rung by how many entries are better on all counts: 1
+// on the front. Each counts for several places, so that of two unrelated objectives
+// about as many go on as of one. An objective not yet printed may be the best.
+func (r *Referee) rankByFront(rung *Rung, score float64, further []float64) int {
+	if len(r.Scoring.Objectives) == 0 || math.IsNaN(score) {
+		return math.MaxInt
+	}
+	gains := append([]float64{r.Mode.Gain(score)}, further...)
+	return 1 + int(float64(Dominators(gains, rung.vectors))*r.ASHA.ReductionFactor)
+}
+
+// Dominators counts the rivals that are nowhere below some gains, and somewhere
+// above. With a gain that is not known yet, nothing dominates or is dominated.
+func Dominators(gains []float64, rivals [][]float64) (n int) {
+	for _, rival := range rivals {
+		if slices.EqualFunc(rival, gains, func(a, b float64) bool { return a >= b }) && !slices.Equal(rival, gains) {
+			n++
 		}
 	}
-	return !slices.Equal(gains, others)
+	return n
 }

@@ -42,14 +42,18 @@ func (p population) Decide(s Situation) []Action {
 	}
 	// A crash can leave some members behind. They catch up before any is judged.
 	furthest := slices.MaxFunc(s.Waiting, func(a, b *Trial) int { return cmp.Compare(a.WaitsAt, b.WaitsAt) }).WaitsAt
-	var behind []Action
+	var behind, all []Action
 	for _, t := range s.Waiting {
-		if t.WaitsAt < furthest {
+		if all = append(all, Promote{Trial: t}); t.WaitsAt < furthest {
 			behind = append(behind, Promote{Trial: t})
 		}
 	}
-	if len(behind) > 0 {
+	switch {
+	case len(behind) > 0:
 		return behind
+	case slices.ContainsFunc(s.Waiting, func(t *Trial) bool { return t.Reports == t.inherited }):
+		// A member has no score of its own yet, as when a rollout is longer than a segment.
+		return all
 	}
 	return p.breed(s.Waiting, furthest)
 }

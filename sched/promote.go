@@ -41,7 +41,10 @@ type gate struct {
 }
 
 func (r *Referee) gateByScore(_ int, rung *Rung) gate {
-	return gate{rank: func(e entry) int { return rung.Rank(r.Mode.Gain(r.Rule.Of(e.score))) }}
+	return gate{rank: func(e entry) int {
+		score := r.Rule.Of(e.score)
+		return min(rung.Rank(r.Mode.Gain(score)), r.rankByFront(rung, score, e.further))
+	}}
 }
 
 // place applies the paper's rule for promotion: the best 1/eta go on.

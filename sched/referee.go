@@ -127,7 +127,7 @@ func (r *Referee) Inherit(t, parent *Trial) {
 		return
 	}
 	r.list(t)
-	t.Curve = parent.Fork()
+	t.Curve, t.inherited = parent.Fork(), parent.Reports
 	r.Evidence.Count(&t.Summary)
 	r.score(t)
 	r.settle()
@@ -153,7 +153,7 @@ func (r *Referee) End(t *Trial) {
 
 // Forget takes back all that a trial has reported, for it to run afresh.
 func (r *Referee) Forget(t *Trial) {
-	t.Curve, t.Last, t.Entries, t.entries = score.Curve{}, Mark{}, nil, nil
+	t.Curve, t.Last, t.Entries, t.entries, t.inherited = score.Curve{}, Mark{}, nil, nil, 0
 	t.stage, t.Solved, t.Stated, t.Shown, t.Further, t.Violation = 0, false, "", nil, nil, 0
 	r.Evidence = score.Evidence{}
 	for _, other := range r.trials {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"sweeptui/sched/score"
+	"sweeptui/sched/space"
 )
 
 func judge(r *Referee, c *Trial, step, value float64) Decision {
@@ -150,5 +151,44 @@ func TestWindow(t *testing.T) {
 		if math.Abs(curve.Last.Value-c.want) > 1e-9 {
 			t.Errorf("%s: got %v, want %v", name, curve.Last.Value, c.want)
 		}
+	}
+}
+
+func TestATrialNearTheFrontGoesOn(t *testing.T) {
+	models := []struct {
+		accuracy, latency float64
+		goesOn            bool
+	}{{9, 30, true}, {8, 20, true}, {6, 5, true}, {4, 51, false}, {5, 25, false}, {1, 1, true}, {1, math.NaN(), true}}
+	for kind, pause := range map[Type]Pause{Stopping: NoPause, Auto: NoPause, Promoting: Freezing} {
+		r := NewReferee(Rules{Mode: Max, Window: 1, ASHA: &ASHA{1, 2, 2, 1}}, Scoring{Objectives: []Objective{{"latency", Min}}}, Schedule{Type: kind})
+		r.SetLadder([]float64{1})
+		scheduler := NewScheduler(Schedule{Type: kind}, r, Breeding{})
+		for i, m := range models {
+			trial := &Trial{}
+			r.Show(trial, []float64{m.latency})
+			d := scheduler.Judge(trial, score.Report{Step: 1, Value: m.accuracy}, pause)
+			// The first waits under promote, having no rival yet.
+			if r.Record(trial, d); i > 0 && (d.Verdict == Continue) != m.goesOn {
+				t.Errorf("%s: %+v got %q", kind, m, d.Verdict)
+			}
+		}
+	}
+}
+
+func TestPBTReplacesNoMemberUntilAllHaveTrained(t *testing.T) {
+	schedule := Schedule{Type: PBT, Population: 2, Interval: 10}
+	r := NewReferee(Rules{Mode: Max, Window: 1, ASHA: DefaultASHA(200)}, Scoring{}, schedule)
+	pbt := NewScheduler(schedule, r, Breeding{Allowed: func(space.Point) bool { return true }})
+	parent, fork := &Trial{ID: 1, WaitsAt: 20}, &Trial{ID: 2, WaitsAt: 20}
+	judge(r, parent, 64, 5)
+	r.Inherit(fork, parent)
+	both := Situation{Waiting: []*Trial{parent, fork}}
+	if got := pbt.Decide(both); !slices.Equal(got, []Action{Promote{Trial: parent}, Promote{Trial: fork}}) {
+		t.Errorf("with the fork untrained, got %v", got)
+	}
+	judge(r, parent, 128, 7)
+	judge(r, fork, 128, 6)
+	if drop, _ := pbt.Decide(both)[0].(Drop); drop.Trial != fork {
+		t.Errorf("dropped %v", drop.Trial)
 	}
 }

@@ -18,9 +18,9 @@ type Rung struct {
 	// Gains holds the entries in rising order (see Mode.Gain), but for those that
 	// have diverged or break a requirement: they cannot win, so they set no bar.
 	Gains []float64
-	// Vectors holds the same entries' gains, each followed by its Trial.Further
+	// vectors holds the same entries' gains, each followed by its Trial.Further
 	// at that time. It is nil in a sweep with one objective.
-	Vectors [][]float64
+	vectors [][]float64
 	// outlooks holds the same for where the entries were heading. See outlookOf.
 	outlooks []float64
 }
@@ -176,7 +176,7 @@ func (r *Referee) fill(rung *Rung, t *Trial, e entry) {
 	}
 	rung.Gains, rung.outlooks = insertSorted(rung.Gains, gain), insertSorted(rung.outlooks, r.Mode.Gain(r.outlookOf(e)))
 	if len(r.Scoring.Objectives) > 0 {
-		rung.Vectors = append(rung.Vectors, append([]float64{gain}, e.further...))
+		rung.vectors = append(rung.vectors, append([]float64{gain}, e.further...))
 	}
 }
 

@@ -65,6 +65,8 @@ type Trial struct {
 	// the sweep has rungs, which laddered says.
 	stage            float64
 	laddered, listed bool
+	// inherited counts the reports that a fork has from its parent.
+	inherited int
 
 	// Shown holds the values of Scoring.Named that go with the score, and Further
 	// the gains on Scoring.Objectives. Both have NaN for a number that was not

@@ -25,7 +25,7 @@ var (
 )
 
 func opened(name string, tasks ...string) *event.Opened {
-	o := &event.Opened{Name: name, Metric: "acc", Rules: sched.Rules{Mode: sched.Max, Window: 1}, Scoring: sched.Scoring{Tasks: len(tasks)},
+	o := &event.Opened{Format: event.NewestFormat, Name: name, Metric: "acc", Rules: sched.Rules{Mode: sched.Max, Window: 1}, Scoring: sched.Scoring{Tasks: len(tasks)},
 		Params: []event.Param{{Name: "algo", Varies: true}}}
 	for _, task := range tasks {
 		o.Tasks = append(o.Tasks, space.Point{{Name: "env", Value: space.Text(task)}})
