@@ -127,7 +127,6 @@ func TestWhatATrialWaitedForIsKeptBeforeALimitEndsIt(t *testing.T) {
 }
 
 func TestARayThatWaitsInSilenceIsFlaggedWithTheRemedy(t *testing.T) {
-	t.Parallel()
 	needsLinux(t)
 	b := newBench(t, `
 command = '''ln -s "$BASH" raylet; ./raylet -c 'sleep 600; true' --log_dir=$PWD'''

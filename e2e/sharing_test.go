@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -133,5 +134,23 @@ func TestTwoSweepsGetDifferentGPUsAndLeaveAFullOneAlone(t *testing.T) {
 	got := strings.Fields(b.read("got"))
 	if !slices.Equal(got, []string{"1", got[1], got[1], "0", got[4], got[4]}) || got[1] == got[4] {
 		t.Errorf("the devices and ports are %q", got)
+	}
+}
+
+func TestTrialsThatDeclareACPUFindOneCoreEachAndNotTheSame(t *testing.T) {
+	needsLinux(t)
+	if runtime.NumCPU() < 2 {
+		t.Skip("needs two CPUs")
+	}
+	b := newBench(t, `
+command = 'grep Cpus_allowed_list /proc/self/status >> cores; until [ $(wc -l < cores) -ge 2 ]; do sleep 0.02; done # {i}'
+params.i = [1, 2]
+resources.cpu = 1`)
+	// The ledger is no file of the trials, even where it lies in the project.
+	b.env = append(b.env, "SWEEPTUI_LEDGER="+b.path("ledger"))
+	b.run(0, "--cpus", "2", "--out", "out", "sweep.toml")
+	got := strings.Fields(b.read("cores"))
+	if len(got) != 4 || got[1] == got[3] || strings.ContainsAny(got[1]+got[3], ",-") || strings.Contains(b.read("out/events.jsonl"), "overwritten") {
+		t.Errorf("the trials found %q\n%s", got, b.read("out/events.jsonl"))
 	}
 }

@@ -16,7 +16,7 @@ func install(t *testing.T, scripts map[string]string, variables ...string) {
 		}
 	}
 	t.Setenv("PATH", dir)
-	for _, name := range []string{cudaVisible, "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"} {
+	for _, name := range []string{cudaVisible, hipVisible, deviceOrder, "ROCR_VISIBLE_DEVICES"} {
 		t.Setenv(name, "")
 		os.Unsetenv(name)
 	}
@@ -68,5 +68,75 @@ GPU 1: NVIDIA A100 (UUID: GPU-b)'`, "echo '0, GPU-a, A100, 40960, 38, [N/A]\n1, 
 				t.Errorf("got warnings %q, want %q", got, c.warning)
 			}
 		})
+	}
+}
+
+// withCards is an nvidia-smi that answers each of its queries with the given rows.
+func withCards(cards, traits, programs string) map[string]string {
+	return map[string]string{nvidiaSMI: "case $1 in *memory.total*) echo '" + cards + "';; *compute_mode*) echo '" + traits + "';; *compute-apps*) echo '" + programs + "';; esac"}
+}
+
+func TestTrialsGetTheCardsThatTheyWouldByHand(t *testing.T) {
+	const smallFirst = "0, GPU-a, RTX 3060, 12288, 300, 0\n1, GPU-b, A6000, 32768, 0, 0"
+	const vram = `"mem_usage": {"total_vram": {"value": 24560, "unit": "MB"}, "used_vram": {"value": 26, "unit": "MB"}}`
+	amd := func(first, second string) map[string]string {
+		return map[string]string{amdSMI: `case $1 in
+static) echo '{"gpu_data": [{"asic": {"market_name": "` + first + `"}}, {"asic": {"market_name": "` + second + `"}}]}';;
+list) echo '[{"hip_id": 1}, {"hip_id": 0}]';;
+metric) echo '[{` + vram + `, "usage": "N/A"}, {` + vram + `}]';;
+esac`}
+	}
+	for _, c := range []struct {
+		name      string
+		scripts   map[string]string
+		variables []string
+		// cards has the name of each, and shown what a trial on the first is told.
+		cards, shown string
+	}{
+		{"the faster card goes first, by its number on the bus", withCards(smallFirst, "", ""), nil,
+			"A6000, RTX 3060", "CUDA_VISIBLE_DEVICES=1 HIP_VISIBLE_DEVICES CUDA_DEVICE_ORDER=PCI_BUS_ID"},
+		{"the user's number counts from the fastest", withCards(smallFirst, "", ""), []string{cudaVisible + "=0"},
+			"A6000", "CUDA_VISIBLE_DEVICES=0 HIP_VISIBLE_DEVICES"},
+		{"unless the user has said otherwise", withCards(smallFirst, "", ""), []string{cudaVisible + "=0", deviceOrder + "=PCI_BUS_ID"},
+			"RTX 3060", "CUDA_VISIBLE_DEVICES=0 HIP_VISIBLE_DEVICES"},
+		{"a small card that drives the screen is left out", withCards(smallFirst, "GPU-a, Default, Enabled, 8.6", ""), nil,
+			"A6000", "CUDA_VISIBLE_DEVICES=1 HIP_VISIBLE_DEVICES CUDA_DEVICE_ORDER=PCI_BUS_ID"},
+		{"so is one that takes no jobs", withCards(smallFirst, "GPU-b, Prohibited, Disabled, 8.6", ""), nil,
+			"RTX 3060", "CUDA_VISIBLE_DEVICES=0 HIP_VISIBLE_DEVICES CUDA_DEVICE_ORDER=PCI_BUS_ID"},
+		{"amd-smi's cards go by HIP's numbers", amd("MI210", "MI250"), nil, "MI250, MI210", "HIP_VISIBLE_DEVICES=0 CUDA_VISIBLE_DEVICES"},
+		{"a GPU in the CPU is left out", amd("RX 7900", "AMD Radeon 780M"), nil, "RX 7900", "HIP_VISIBLE_DEVICES=1 CUDA_VISIBLE_DEVICES"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			install(t, c.scripts, c.variables...)
+			h, err := Detect(Overrides{})
+			var names []string
+			for _, gpu := range h.Devices {
+				names = append(names, gpu.Name)
+			}
+			if got := strings.Join(names, ", "); err != nil || got != c.cards {
+				t.Fatalf("got %q (%v), want %q", got, err, c.cards)
+			}
+			if got := strings.Join(h.Show(h.DeviceIDs()[:1]), " "); got != c.shown {
+				t.Errorf("a trial is told %q, want %q", got, c.shown)
+			}
+		})
+	}
+}
+
+func TestACardThatOthersKeepATrialOutOfIsFull(t *testing.T) {
+	const unified = "0, GPU-a, GB10, [N/A], [N/A], 0"
+	for name, c := range map[string]struct {
+		scripts map[string]string
+		full    bool
+	}{
+		"a little in use":           {withCards("0, GPU-a, A100, 40960, 900, 0", "", ""), false},
+		"a little of an exclusive":  {withCards("0, GPU-a, A100, 40960, 900, 0", "GPU-a, Exclusive_Process, Disabled, 8.0", ""), true},
+		"unified memory, all free":  {withCards(unified, "", ""), false},
+		"unified memory, all taken": {withCards(unified, "", "GPU-a, 7, 99999999"), true},
+	} {
+		install(t, c.scripts, "CUDA_MPS_PIPE_DIRECTORY="+t.TempDir())
+		if h, err := Detect(Overrides{}); err != nil || len(h.Devices) != 1 || h.Devices[0].Full() != c.full {
+			t.Errorf("%s: got %+v (%v)", name, h.Devices, err)
+		}
 	}
 }

@@ -16,10 +16,10 @@ from . import sweep, trial
 
 # The oldest and the newest versions that the tests run against.
 TRIED = {
-    "optuna": "3.6 to 4.8",
-    "ray": "2.44 to 2.54",
+    "optuna": "4.2 to 4.8",
+    "ray": "2.52 to 2.54",
     "wandb": "0.19 to 0.25",
-    "mlflow": "2.16 to 3.10",
+    "mlflow": "3.10",
     "tensorboardX": "2.6",
     "torch": "2.10",
 }
