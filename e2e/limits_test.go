@@ -135,5 +135,5 @@ resources.cpu = 1`)
 	b.write("monitor.log", "Autoscaler status\n 0.0/1.0 CPU\n {'CPU': 3.0}: 1+ pending tasks/actors\n")
 	b.awaitExit(b.startSweep(), 1)
 	b.contains(b.read("output"), "it needs 3 CPUs (0 in use, 3 more asked for) and has 1", "cpu = 3 in [resources]")
-	b.contains(b.read("out/trials/0001/hang.txt"), "Ray is waiting for CPUs", "raylet (")
+	b.contains(b.read("out/trials/0001/hang.txt"), "its Ray would wait for ever", "raylet (")
 }
