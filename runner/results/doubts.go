@@ -167,6 +167,8 @@ func (r ranking) badEnd() string {
 	switch code := best.Attempt.ExitCode; {
 	case len(best.History) > 0 && math.IsNaN(best.History[len(best.History)-1].Value):
 		return "It diverged to NaN after its best value, so use its best checkpoint and not its last."
+	case strings.HasPrefix(best.Detail, "ended "):
+		return fmt.Sprintf("It was %s. Check that it has saved its model.", best.Detail)
 	case best.Fate == sched.Finished && code != nil && *code != 0 && best.Detail != "":
 		return fmt.Sprintf("It failed %s. Check that it has saved its model.", best.Detail)
 	}
