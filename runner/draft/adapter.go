@@ -43,7 +43,7 @@ func readReported(probe adapter.Probe, output diagnose.Logs, options []setting) 
 
 // adapt completes the observation of a run that has ended.
 func (o *observation) adapt(probe adapter.Probe, output diagnose.Logs) error {
-	plan, err := probe.Plan()
+	plan, err := probe.Findings()
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (o *observation) adapt(probe adapter.Probe, output diagnose.Logs) error {
 	return nil
 }
 
-func (o *observation) draftSearch(plan adapter.Plan) error {
+func (o *observation) draftSearch(plan adapter.Findings) error {
 	if plan.Adapter == spec.Ray {
 		o.guessMetric(&plan)
 	}
@@ -90,7 +90,7 @@ func (o *observation) draftSearch(plan adapter.Plan) error {
 }
 
 // guessMetric fills in what a Ray Tune script leaves unsaid.
-func (o *observation) guessMetric(plan *adapter.Plan) {
+func (o *observation) guessMetric(plan *adapter.Findings) {
 	name, named := plan.Metric.Get("name")
 	if !named && o.metric == "" {
 		plan.Metric, plan.Scheduler = nil, nil

@@ -6,12 +6,15 @@ a library to be imported. The module for that library then patches it.
 
 import os
 import sys
+import time
 
 TYPE_CHECKING = False  # importing typing would slow every start
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from importlib.machinery import ModuleSpec
     from types import ModuleType
+
+BEGAN = time.monotonic()
 
 # The adapter for each library.
 ADAPTERS = {

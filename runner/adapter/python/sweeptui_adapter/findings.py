@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import functools
 import json
+import math
 import os
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from . import trial
+from . import BEGAN, trial
 from .space import Domain, label
 
 
 def seconds_left() -> float:
     """Returns the time until the probe is stopped."""
     return float(os.environ["SWEEPTUI_PROBE_UNTIL"]) - time.time()
+
+
+@functools.cache
+def start_up_seconds() -> float:
+    """Returns how long the script took to reach its search, which is when this is first called."""
+    return time.monotonic() - BEGAN
 
 
 @dataclass
@@ -68,8 +76,9 @@ class Findings:
             self.scheduler["brackets"] = brackets
 
     def set_budget(self, seconds: float | None) -> None:
+        """A library's clock starts with the search. A sweep's also runs while its first worker starts, and then the others."""
         if seconds:
-            self.limits["budget"] = f"{seconds:.3f}".rstrip("0").rstrip(".") + "s"
+            self.limits["budget"] = f"{math.ceil(seconds + 2 * start_up_seconds())}s"
 
     def set_baseline(self, points: Iterable[Mapping[str, Any]], domains: Mapping[str, Domain]) -> None:
         kept = []

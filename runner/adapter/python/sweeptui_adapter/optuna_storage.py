@@ -18,6 +18,7 @@ from typing import Any
 import optuna
 
 from . import sweep, trial
+from .optuna_space import with_added_choices
 from .optuna_study import StudyRecord
 from .patching import replace
 
@@ -190,8 +191,15 @@ class Shadow(optuna.storages.InMemoryStorage):  # type: ignore[misc]
         if not rewrite:
             return False
         real = self.real()
-        present = list(map(mark_of, real.get_all_trials(real.get_study_id_from_name(stored.study_name), deepcopy=False)))
-        return all(present) and (stored.study_name != name or present != marks[: len(present)])
+        trials = real.get_all_trials(real.get_study_id_from_name(stored.study_name), deepcopy=False)
+        present = list(map(mark_of, trials))
+        return all(present) and (stored.study_name != name or present != marks[: len(present)] or any(map(lacks_choice, trials)))
+
+
+def lacks_choice(stored: Any) -> bool:
+    """A storage takes only trials that all list the same choices, and the sweep file may have gained one."""
+    listed = {name: d.choices for name, d in stored.distributions.items() if hasattr(d, "choices")}
+    return any(len(with_added_choices(name, choices)) > len(choices) for name, choices in listed.items())
 
 
 def set_attributes(storage: Any, study_id: int, user: dict[str, Any], system: dict[str, Any]) -> None:
