@@ -132,7 +132,8 @@ type trial struct {
 }
 
 type config struct {
-	id     int       // that of its first trial, or below 0 in an earlier sweep
+	id     int // that of its first trial, or below 0 in an earlier sweep
+	point  space.Point
 	at     []float64 // in the cube
 	trials []*trial
 }
@@ -172,20 +173,12 @@ func (s *Study) Tell(news sched.Trial) {
 		return
 	}
 	if news.ID > len(s.trials) {
-		key := news.Point.Key()
-		if s.configs[key] == nil {
-			s.configs[key] = &config{id: news.ID, at: s.cube.locate(news.Point)}
-			if !s.Space.Contains(news.Point) {
-				s.outside++
-			}
-		}
-		t := &trial{config: s.configs[key]}
-		t.config.trials, s.trials = append(t.config.trials, t), append(s.trials, t)
-		if !news.Exempt && !news.Requested {
-			s.latest = t.config
-		}
+		s.add(&news)
 	}
 	t := s.trials[news.ID-1]
+	if t == nil {
+		return
+	}
 	delete(s.pending, news.ID)
 	delete(s.waiting, news.ID)
 	switch {
@@ -200,6 +193,27 @@ func (s *Study) Tell(news sched.Trial) {
 	s.ledger.count(t, 1)
 	s.ledger.compare(t)
 	s.ledger.rank(t, s.Mode)
+}
+
+func (s *Study) add(news *sched.Trial) {
+	key := news.Point.Key()
+	c := s.configs[key]
+	if c == nil {
+		c = &config{id: news.ID, point: news.Point, at: s.cube.locate(news.Point)}
+		s.configs[key] = c
+		if !s.Space.Contains(news.Point) {
+			s.outside++
+		}
+	}
+	// A grid that confirms nothing needs no results, and may have very many.
+	var t *trial
+	if s.Algorithm != Grid || s.Confirm > 0 {
+		t = &trial{config: c}
+	}
+	c.trials, s.trials = append(c.trials, t), append(s.trials, t)
+	if !news.Exempt && !news.Requested {
+		s.latest = c
+	}
 }
 
 // Expect tells the study that a proposal will be the next trial, so that it can
@@ -219,7 +233,7 @@ func (s *Study) Ask(b Budget) (Proposal, error) {
 	}
 	rng := rand.New(rand.NewPCG(uint64(s.Seed), uint64(len(s.trials))))
 	if s.latest != nil && len(s.latest.trials) < s.Repeats {
-		return Proposal{Point: s.latest.trials[0].Point}, nil
+		return Proposal{Point: s.latest.point}, nil
 	}
 	for _, point := range slices.Concat(s.baselines(), s.earlierBest) {
 		if s.configs[point.Key()] == nil && s.Allowed(point) {
