@@ -29,8 +29,10 @@ type script struct {
 
 func oneOf(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
 
+// folder returns one to write to. HOME stands for an absolute path above the project.
 func (s *script) folder() string {
-	return oneOf(s.Rand, ".", ".", ".", "checkpoints", "out", "runs/exp", "results", "tmp", "store/a/b", "../output", "data", ".ckpt", "cache")
+	return oneOf(s.Rand, ".", ".", ".", "checkpoints", "out", "runs/exp", "results", "tmp", "store/a/b", "../output", "data", ".ckpt", "cache",
+		"HOME/study/project/saved", "HOME/scratch/out")
 }
 
 // modelPath returns a path that no other habit of the script has. Half of the names say nothing of a model.

@@ -56,12 +56,15 @@ func (j *job) prepare(e engine.Prepare, parent int, w *workspace.Workspace) engi
 	if err != nil {
 		return engine.Prepared{Ref: e.Ref, Err: err}
 	}
-	line = place.Redirect(line)
+	line.Shell, line.Argv = place.Redirect(line.Shell), slices.Clone(line.Argv)
+	for i, arg := range line.Argv {
+		line.Argv[i] = place.Redirect(arg)
+	}
 	launched.Command, launched.Dir = line.Shell, place.Dir
 	launched.Offsets, launched.Code = j.logs.Offsets, place.Code
 	launched.NeedsRunner = sweep.Adapter.PassesParams() || place.Isolated || sweep.InSegments() || sweep.Config != nil
 	for _, v := range sweep.Env {
-		launched.Env = append(launched.Env, v.Name+"="+v.Value.Text(j.values))
+		launched.Env = append(launched.Env, v.Name+"="+place.Redirect(v.Value.Text(j.values)))
 	}
 	j.describe(launched)
 	j.work.Env = slices.Concat(j.confine(e, line), launched.Env, place.Env)

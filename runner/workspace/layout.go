@@ -36,6 +36,8 @@ type layout struct {
 	hidden func(path string, info fs.FileInfo) bool
 	// leading holds the folders that must be a trial's own, whatever their size.
 	leading map[string]bool
+	// private says that data and caches are not shared either, where they are small.
+	private bool
 
 	spareEntries   int
 	others, models allowance
@@ -64,6 +66,7 @@ func (l *layout) add(paths ...string) {
 		path := queue[0]
 		e, included := l.place(path)
 		if !included {
+			delete(l.Entries, path)
 			continue
 		}
 		l.Entries[path] = e
@@ -141,7 +144,7 @@ func (l *layout) placeFolder(path string) kind {
 		return ownFolder
 	case isForeign(from), isSecret(path, nil):
 		return foreign
-	case isData(name):
+	case isData(name) && !l.private:
 		return shared // so that one trial's download serves all
 	case l.leadIfFits(path), outputName.MatchString(name) && len(list(from, crowded)) < crowded:
 		return ownFolder
@@ -158,7 +161,7 @@ func (l *layout) leadIfFits(top string) bool {
 			return false
 		}
 		for _, e := range entries {
-			if inner := filepath.Join(folders[i], e.Name()); e.IsDir() && !isData(e.Name()) && !isForeign(l.inProject(inner)) {
+			if inner := filepath.Join(folders[i], e.Name()); e.IsDir() && (l.private || !isData(e.Name())) && !isForeign(l.inProject(inner)) {
 				folders = append(folders, inner)
 			}
 		}

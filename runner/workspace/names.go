@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,8 +17,12 @@ var (
 	configWord   = regexp.MustCompile(`(?i)(^|[/_.-])(conf|configs?|cfgs?|settings|hparams)([/_.-]|$)`)
 	dataName     = regexp.MustCompile(`(?i)(^|[_.-])(data|datasets?|caches?|cached|downloads?)([_.-]|$)|^(\w*mnist|cifar[\w-]*|imagenet\w*)$`)
 	outputName   = regexp.MustCompile(`(?i)^(out|outputs?|multirun|runs?|logs?|logdir|\w+_logs|wandb|mlruns|tensorboard|checkpoints?|ckpts?|results?|ray_results|models?|weights|saved?|saved_models|exps?|experiments?|artifacts|work_dirs?)$`)
-	modelName    = regexp.MustCompile(`(?i)\.(pth?|ckpt|safetensors|h5|keras|onnx|pkl|pickle|joblib|msgpack|pdparams|cbm|ubj|pth\.tar)$|` +
-		`(model|weights|checkpoint|ckpt)|(^|[^a-z])(state|snapshot|resume|progress|best|last|latest|epoch|agent|policy|saved?)([^a-z]|$)`)
+	cacheName    = regexp.MustCompile(`(?i)(^|[/_.-])(features|vocab|tokens|tokenized|(pre)?processed)([_-]\w+)?\.(npy|npz|bin|dat|json|pkl|pt)$`)
+	modelEnding  = regexp.MustCompile(`(?i)\.(pth?|ckpt|safetensors|h5|keras|onnx|pkl|pickle|joblib|msgpack|pdparams|cbm|ubj|pth\.tar)$`)
+	// wholeEnding is that of a format which is not appended to.
+	wholeEnding    = regexp.MustCompile(`(?i)\.(npy|npz|bin|dat|zip|mat|rds|gguf|json|ya?ml|png|jpe?g|svg|pdf)$`)
+	modelName      = regexp.MustCompile(`(?i)(model|weights|checkpoint|ckpt)|(^|[^a-z])(state|snapshot|resume|progress|best|last|latest|epoch|agent|policy|saved?)([^a-z]|$)`)
+	checkpointWord = regexp.MustCompile(`(?i)(^|[^a-z])(ckpt|checkpoint|epoch|step|best|last|latest)([^a-z]|$)`)
 	recordName     = regexp.MustCompile(`(?i)\.(log|out|err|csv|tsv|jsonl|png|jpe?g|svg|gif|mp4|html|pdf|md)$|\.tfevents`)
 	documentName   = regexp.MustCompile(`(?i)\.(md|rst|org|tex|bib|pdf|html|ipynb|docx|xlsx)$|(^|/)(README|NOTES|TODO)[^/]*$`)
 	bookkeeping    = regexp.MustCompile(`(?i)(\.(lock|pid|pyc|db|sqlite3?|sw[a-p])|-(journal|wal|shm)|~|#)$|(^|/)(wandb|mlruns)/`)
@@ -38,16 +41,16 @@ func isSource(path string) bool {
 
 // isData reports whether a path is, or lies in, data or a cache.
 func isData(path string) bool {
-	return slices.ContainsFunc(strings.Split(path, "/"), dataName.MatchString)
+	return slices.ContainsFunc(strings.Split(path, "/"), dataName.MatchString) || cacheName.MatchString(path)
 }
 
 // isModel reports whether a file may be a saved model, or something else that
 // training goes on from.
 func isModel(path string) bool {
-	if isData(path) {
-		return false
+	if name := filepath.Base(path); isData(path) {
+		return checkpointWord.MatchString(name) && modelEnding.MatchString(name)
 	}
-	return modelName.MatchString(path) && !recordName.MatchString(path) && !isSource(path)
+	return (modelEnding.MatchString(path) || modelName.MatchString(path)) && !recordName.MatchString(path) && !isSource(path)
 }
 
 // isSecret reports whether a file looks like credentials. A program such as
@@ -70,13 +73,13 @@ func isForeign(dir string) bool {
 		return true
 	}
 	name := filepath.Base(dir)
-	if strings.HasPrefix(name, ".") && !outputName.MatchString(name[1:]) || slices.Contains([]string{"__pycache__", "node_modules", "site-packages"}, name) {
+	if strings.HasPrefix(name, ".") && !outputName.MatchString(name[1:]) && (!isModel(name) || name == ".ipynb_checkpoints") || slices.Contains([]string{"__pycache__", "node_modules", "site-packages"}, name) {
 		return true
 	}
-	return slices.ContainsFunc([]string{"pyvenv.cfg", "conda-meta", "events.jsonl"}, func(marker string) bool {
-		_, err := os.Lstat(filepath.Join(dir, marker))
-		return err == nil
-	})
+	if journal := filepath.Join(dir, "events.jsonl"); stat(journal) != nil {
+		return strings.HasPrefix(`{"event":"opened"`, string(head(journal, 17)))
+	}
+	return stat(filepath.Join(dir, "pyvenv.cfg")) != nil || stat(filepath.Join(dir, "conda-meta")) != nil
 }
 
 // within reports whether a path is dir or lies below it.

@@ -70,13 +70,15 @@ func (w *Workspace) project() project {
 	if s.Config != nil {
 		p.base = relative(p.dir, s.Config.Base)
 	}
-	if dir := metricFolder(s.Metric.From); dir != "" {
+	if dir := metricFolder(s.Metric.From); filepath.IsAbs(dir) {
+		p.metricFile = dir
+	} else if dir != "" {
 		p.own = []string{dir}
 	}
 	return p
 }
 
-// metricFolder returns the folders of a relative metric.from that come before its
+// metricFolder returns the folders of metric.from that come before its
 // first placeholder or wildcard.
 func metricFolder(from *command.Template) string {
 	if from == nil {
@@ -85,9 +87,6 @@ func metricFolder(from *command.Template) string {
 	path := filepath.Clean(from.Escaped(command.Values{Style: command.Style{Args: command.DefaultArgStyle}}, func(string) string { return "*" }))
 	for strings.ContainsAny(path, "*?[{") {
 		path = filepath.Dir(path)
-	}
-	if filepath.IsAbs(path) {
-		return ""
 	}
 	return path
 }

@@ -21,13 +21,13 @@ func NewScratch(words []string, into string) (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := take(project{dir: resolve(dir), sweep: resolve(into), text: []byte(strings.Join(words, "\n")), words: words}, filepath.Join(into, codeFolder))
+	s, err := take(project{dir: resolve(dir), sweep: resolve(into), text: []byte(strings.Join(words, "\n")), words: words, private: true}, filepath.Join(into, codeFolder))
 	if err != nil {
 		return nil, err
 	}
 	// Nothing guards the project meanwhile, and one copy is affordable.
 	for path, e := range s.Entries {
-		if e.Kind == shared && isModel(path) && s.words.mentions(path) && stat(s.inProject(path)).Mode().IsRegular() {
+		if e.Kind == shared && (filepath.IsLocal(path) || e.Size < 1<<30) && isModel(filepath.Base(path)) && s.words.mentions(path) && stat(s.inProject(path)).Mode().IsRegular() {
 			e.Kind = ownCopy
 			s.Entries[path] = e
 		}

@@ -6,13 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"sweeptui/runner/spec/command"
 	"sweeptui/runner/store/folder"
 )
 
@@ -47,7 +44,7 @@ func (w *Workspace) sharers(path string) []*Attempt {
 				return false
 			}
 		}
-		return a.links != nil
+		return a.links != nil && !(a.links["."] && filepath.IsLocal(path))
 	})
 }
 
@@ -64,10 +61,12 @@ func (w *Workspace) noteEdit(path string, e entry) {
 		if !w.isolate(path+" was edited") && e.Used {
 			w.notice("trials go on with the code as it was when the sweep began, without your edits")
 		}
-		for _, a := range w.sharers(path) {
-			if e.Used {
+		if e.Used {
+			for _, a := range w.sharers(path) {
 				w.repeat(a, path+" was edited while it ran")
 			}
+			w.moveAnchors(path)
+			w.persist(nil)
 		}
 	}
 }
@@ -93,33 +92,51 @@ func (w *Workspace) noteWrite(c change) {
 			w.release(c.path)
 		}
 	}
-	authors, assigned := authorsOf(c.path, sharers)
-	isModel := isModel(c.path) && !assigned
-	gone := c.stamp == stamp{}
-	switch {
-	case gone && !(c.original && w.snapshot.Entries[c.path].Saved):
+	authors, assigned := w.authorsOf(c.path, sharers)
+	isModel, byOneTrial := isModel(c.path) && !assigned, sameTrial(slices.Concat(earlier, authors))
+	switch gone := c.stamp == (stamp{}); {
+	case gone && !c.original:
+		// A trial may delete its own files, but not those that another has left.
+		if c.owed && !byOneTrial && len(sharers) > 0 && !slices.ContainsFunc(earlier, w.isRecent) {
+			w.separate(c, nil, c.path+" was deleted")
+		}
+	case gone && !w.snapshot.Entries[c.path].Saved:
 	case c.kind == created:
-		c.authors = authors
-		if isModel {
+		c.authors, c.kept, c.owed = authors, false, false
+		if isModel || !assigned && w.isResult(c.path, sharers) {
+			c.authors = sharers
 			w.separate(c, sharers, "a trial has saved "+c.path)
 		} else if isData(c.path) {
 			w.shareCache(c.path)
 		}
 	case c.kind == appended && !(isModel && c.original):
 		// Appending harms nobody, but a file that has one author must be copied anew.
-		c.kept = c.kept && !sameTrial(slices.Concat(earlier, authors))
-	case !c.original && isData(c.path) && slices.ContainsFunc(earlier, func(a *Attempt) bool { return slices.Contains(authors, a) }):
-		// A cache is still being filled.
+		c.kept = c.kept && !byOneTrial
+	case !c.original && isData(c.path) && !c.contested && (byOneTrial && len(earlier) > 0 || c.kind == refilled):
+		// A cache is still being filled, maybe by several trials at once.
 		c.authors = slices.Concat(earlier, slices.DeleteFunc(authors, func(a *Attempt) bool { return slices.Contains(earlier, a) }))
-	case !c.original && len(earlier) > 0 && sameTrial(slices.Concat(earlier, authors)) && (assigned || !isModel && earlier[0].isNamedIn(c.path)):
+	case !c.original && len(earlier) > 0 && byOneTrial && (assigned || !isModel && earlier[0].isNamedIn(c.path)):
 		c.kept = false
 	default:
 		if isModel {
 			authors = sharers
 		}
 		w.separate(c, authors, c.path+" was overwritten")
-		c.authors, c.kept = authors, false
+		c.authors, c.kept, c.owed = authors, false, false
 	}
+}
+
+// isRecent reports whether an attempt has run since the last look.
+func (w *Workspace) isRecent(a *Attempt) bool { return slices.Contains(w.attempts, a) }
+
+// isResult reports whether a new file that is no model is still one that the next
+// trial would overwrite, or take for its own.
+func (w *Workspace) isResult(path string, sharers []*Attempt) bool {
+	if isData(path) || len(sharers) == 0 {
+		return false
+	}
+	hasFixedName := w.snapshot.words.mentions(path) && !slices.ContainsFunc(sharers, func(a *Attempt) bool { return a.isNamedIn(path) })
+	return wholeEnding.MatchString(path) && hasFixedName || w.snapshot.ByTime && !recordName.MatchString(path)
 }
 
 // separate makes a path each trial's own, and repeats those that may have read
@@ -129,7 +146,7 @@ func (w *Workspace) separate(c change, writers []*Attempt, why string) {
 		return // the user may do with the project as they please
 	}
 	w.isolate(why)
-	w.conflicted = true
+	w.conflicted, c.contested = true, true
 	w.noteLeftovers()
 	w.unshare(c.path)
 	if e := w.snapshot.Entries[c.path]; c.original && !e.Saved {
@@ -138,6 +155,8 @@ func (w *Workspace) separate(c change, writers []*Attempt, why string) {
 			e.Kind = ownCopy
 			w.snapshot.Entries[c.path] = e
 		}
+	} else if c.original && isModel(c.path) {
+		w.notice(fmt.Sprintf("the %s that the project had before the sweep is kept as %s", c.path, folder.Short(w.snapshot.savedAt(c.path))))
 	} else if !c.original {
 		delete(w.snapshot.Entries, c.path)
 	}
@@ -178,11 +197,27 @@ func (w *Workspace) isolate(why string) bool {
 // unshare gives later trials their own of the folders above a path, without what
 // trials have added to them.
 func (w *Workspace) unshare(path string) {
-	newLayout(w.snapshot, w.realFolder, func(at string, _ fs.FileInfo) bool {
+	l := newLayout(w.snapshot, w.realFolder, func(at string, _ fs.FileInfo) bool {
 		f := w.watcher.files[at]
-		return f != nil && !f.original && (at == path || !isData(at))
-	}).open(filepath.Dir(path))
+		return f != nil && !f.original && (at == path || f.contested || !isData(at))
+	})
+	l.open(filepath.Dir(path))
+	l.add(w.moveAnchors(path)...)
+}
+
+// moveAnchors has those that hold a path lead into later trials' trees. It
+// returns the paths that these trees lack so far.
+func (w *Workspace) moveAnchors(path string) (lacking []string) {
+	for literal, a := range w.snapshot.Anchors {
+		if a.holds(path) && !a.Moved {
+			w.snapshot.Anchors[literal] = anchor{a.Path, true}
+			if w.snapshot.Entries[a.Path].Kind == outside {
+				lacking = append(lacking, a.Path)
+			}
+		}
+	}
 	w.pattern = nil
+	return lacking
 }
 
 // shareCache lets isolated trials use a cache that one in the project has filled.
@@ -205,23 +240,27 @@ func (w *Workspace) shareCache(path string) {
 // snapshot does not hand it to other trials.
 func (w *Workspace) noteLeftovers() {
 	for path, f := range w.watcher.files {
-		byTrial := len(f.authors) > 0 && (!f.original && !isData(path) || isModel(path))
+		byTrial := len(f.authors) > 0 && (!f.original && !isData(path) || isModel(path) || f.contested && !f.original)
 		if byTrial || f.isFolder && !f.original && outputName.MatchString(filepath.Base(path)) {
 			w.Leftovers[path] = f.stamp
 		}
 	}
 }
 
-// keepFiles copies into an attempt's folder what it alone has written in the project.
+// keepFiles copies into an attempt's folder what it alone has written in the
+// project. What it may have written besides is owed to it.
 func (w *Workspace) keepFiles(a *Attempt) error {
 	for path, f := range w.watcher.files {
-		if f.kept || len(f.authors) == 0 || f.authors[0].Trial != a.Trial || !sameTrial(f.authors) || isData(path) {
+		if f.kept || !slices.ContainsFunc(f.authors, func(author *Attempt) bool { return author.Trial == a.Trial }) {
 			continue
 		}
 		from := w.snapshot.inProject(path)
 		info := stat(from)
 		// What the sweep file assigns to a trial is safe where it is.
-		if _, assigned := authorsOf(path, f.authors); assigned || info == nil || isSecret(path, head(from, headSize)) {
+		if _, assigned := w.authorsOf(path, f.authors); assigned || info == nil {
+			continue
+		}
+		if f.owed = a.links != nil || !sameTrial(f.authors) || isData(path) && !f.contested || isSecret(path, head(from, headSize)); f.owed {
 			continue
 		}
 		work, err := w.currentPattern().workDir(a.TrialDir)
@@ -233,55 +272,4 @@ func (w *Workspace) keepFiles(a *Attempt) error {
 		f.kept = true
 	}
 	return nil
-}
-
-// authorsOf returns those of the sharers that may have written a file. assigned
-// says that there is one, whose command gave it that path by its number or seed.
-func authorsOf(path string, sharers []*Attempt) (authors []*Attempt, assigned bool) {
-	for _, a := range sharers {
-		if a.isAssigned(path) {
-			return []*Attempt{a}, true
-		}
-		if a.isNamedIn(path) {
-			authors = append(authors, a)
-		}
-	}
-	// Too much is at stake with a model to go by a number that may be an epoch's.
-	if len(authors) == 0 || isModel(path) {
-		return sharers, false
-	}
-	return authors, false
-}
-
-func (a *Attempt) isAssigned(path string) bool {
-	other := a.Values
-	other.Trial, other.Seed = other.Trial+1, other.Seed+1
-	others := a.words(other)
-	return slices.ContainsFunc(a.words(a.Values), func(word string) bool {
-		_, notNumber := strconv.Atoi(word)
-		return notNumber != nil && !slices.Contains(others, word) && strings.Contains("/"+path+"/", "/"+filepath.Clean(strings.TrimPrefix(word, a.Sweep.Dir+"/"))+"/")
-	})
-}
-
-var wordEnd = regexp.MustCompile(`[\s'"=;&|<>()]+`)
-
-// words returns those of the command and of [env].
-func (a *Attempt) words(v command.Values) []string {
-	line, _ := a.Sweep.Command.Fill(v) // it has been filled before
-	for _, variable := range a.Sweep.Env {
-		line.Shell += " " + variable.Value.Text(v)
-	}
-	return wordEnd.Split(line.Shell, -1)
-}
-
-// isNamedIn reports whether a path holds the attempt's number or seed, or a value of its parameters.
-func (a *Attempt) isNamedIn(path string) bool {
-	marks := []string{strconv.Itoa(a.Trial), strconv.FormatInt(a.Seed, 10)}
-	for _, setting := range a.Point.Only(a.Sweep.Search.Space.Varying().Names()) {
-		marks = append(marks, setting.Value.String())
-	}
-	return slices.ContainsFunc(marks, func(mark string) bool {
-		named, _ := regexp.MatchString(`(^|\D)0*`+regexp.QuoteMeta(mark)+`(\D|$)`, strings.TrimSuffix(path, filepath.Ext(path))) // a quoted text is a valid pattern
-		return named && mark != ""
-	})
 }

@@ -23,6 +23,10 @@ type snapshot struct {
 	Empty []string `json:"empty,omitempty"`
 	// Above are the paths that the code names above Dir, such as ../data.
 	Above []string `json:"above,omitempty"`
+	// Anchors go by the text of the absolute paths that they are.
+	Anchors map[string]anchor `json:"anchors,omitempty"`
+	// ByTime says that the code asks which file is the newest.
+	ByTime bool `json:"by_time,omitempty"`
 	// Entries go by their paths from Dir.
 	Entries map[string]entry `json:"entries"`
 	Taken   time.Time        `json:"taken"`
@@ -42,6 +46,8 @@ type entry struct {
 	// Code says that this is a program or its settings, and Used that the command may load it.
 	Code bool `json:"code,omitempty"`
 	Used bool `json:"used,omitempty"`
+	// Anchored says that its text has anchors.
+	Anchored bool `json:"anchored,omitempty"`
 	// Target is the text of a link that leads elsewhere in the project.
 	Target string `json:"target,omitempty"`
 }
@@ -55,7 +61,7 @@ const (
 	// shared is a link to the project's file or folder, and foreign is one that is not watched.
 	shared  kind = "shared"
 	foreign kind = "foreign"
-	// outside is code that is only recorded, since trials find it by its absolute path.
+	// outside is only recorded, since trials find it by its absolute path.
 	outside kind = "outside"
 )
 
@@ -97,6 +103,17 @@ func (s *snapshot) paths() []string {
 		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
 	})
 	return paths
+}
+
+// roots returns the paths outside the project that trials reach, whether they exist or not.
+func (s *snapshot) roots() []string {
+	roots := slices.Clone(s.Above)
+	for _, a := range s.Anchors {
+		if !filepath.IsLocal(a.Path) {
+			roots = append(roots, a.Path)
+		}
+	}
+	return roots
 }
 
 // linkAbove returns the shared entry that a path is reached through, or "".

@@ -15,12 +15,8 @@ import (
 	"time"
 )
 
-const (
-	// largestProgram leaves room for a compiled one that the command names.
-	largestProgram = 64 << 20
-	// mostClimbed is how many folders above the project a trial's tree can reach.
-	mostClimbed = 4
-)
+// largestProgram leaves room for a compiled one that the command names.
+const largestProgram = 64 << 20
 
 // project says what to take a snapshot of.
 type project struct {
@@ -33,6 +29,10 @@ type project struct {
 	base string
 	// empty are the paths that start empty, and own the folders that no trials may share.
 	empty, own []string
+	// metricFile is the start of an absolute metric.from, which must stay where it is.
+	metricFile string
+	// private says that trials share no folder that they can afford to have to themselves.
+	private bool
 	// leftovers are what trials have left in the project.
 	leftovers map[string]stamp
 	// pinned says where the files are that count in place of the project's.
@@ -85,7 +85,8 @@ type taker struct {
 	// code holds the text of each source file that fits the allowance.
 	code      map[string][]byte
 	allowance allowance
-	used      map[string]bool
+	// anchored is the part of the used code that has anchors.
+	used, anchored map[string]bool
 	// beside are the paths above the project that its code names.
 	beside map[string]bool
 	// climbs says that the code also works out such paths.
@@ -94,9 +95,9 @@ type taker struct {
 
 // take makes a snapshot in a new folder below codeDir.
 func take(p project, codeDir string) (*snapshot, error) {
-	s := &snapshot{Dir: p.dir, Empty: p.empty, Entries: map[string]entry{}, Taken: time.Now(), words: vocabulary{}}
-	t := &taker{project: p, snapshot: s, code: map[string][]byte{}, used: map[string]bool{}, beside: map[string]bool{},
-		allowance: allowance{5000, 32 << 20, smallFile}}
+	s := &snapshot{Dir: p.dir, Empty: p.empty, Anchors: map[string]anchor{}, Entries: map[string]entry{}, Taken: time.Now(), words: vocabulary{}}
+	t := &taker{project: p, snapshot: s, code: map[string][]byte{}, used: map[string]bool{}, anchored: map[string]bool{},
+		beside: map[string]bool{}, allowance: allowance{5000, 32 << 20, smallFile}}
 	repo := openRepository(p.dir)
 	t.readCode(repo != nil)
 	s.Root = p.dir
@@ -123,7 +124,9 @@ func take(p project, codeDir string) (*snapshot, error) {
 // readCode reads what the command names, what that mentions, and so on. Outside a
 // repository it drops the folders that this never led into: dir may be a home folder.
 func (t *taker) readCode(inRepository bool) {
-	t.learn(sweepDir.ReplaceAll(t.text, nil))
+	text := sweepDir.ReplaceAll(t.text, nil)
+	t.learn(text)
+	t.findAnchors(text)
 	for _, path := range append(t.named(), t.base) {
 		if path != "" && t.read(path, &allowance{1, largestProgram, largestProgram}) {
 			t.use(path)
@@ -185,6 +188,7 @@ func (t *taker) use(path string) {
 	t.used[path] = true
 	if content := t.code[path]; len(content) <= smallFile {
 		t.learn(content)
+		t.anchored[path] = t.findAnchors(content)
 	}
 }
 
@@ -192,15 +196,16 @@ var (
 	sweepDir = regexp.MustCompile(`(?m)^\s*(dir|learn_from)\s*=.*`)
 	// upwardPath matches ../../data, and "..", "data" as the arguments of a call.
 	upwardPath = regexp.MustCompile(`(?:^|[^.])((?:\.\.(?:/|["']\s*[,/]\s*f?["']))+)([\pL\pN_][\pL\pN_.-]*)`)
+	byTime     = regexp.MustCompile(`get[mc]time|st_[mc]time|\bls +-\w*t`)
 	climbing   = regexp.MustCompile(`(^|[^.])\.\.["'/;\n ]|\)\.parent\.parent|cwd\(\)\.parent|\.parents\[|dirname\([\w.]*(dirname|getcwd)|pardir`)
 )
 
 func (t *taker) learn(text []byte) {
 	t.snapshot.words.add(text)
-	t.climbs = t.climbs || climbing.Match(text)
+	t.climbs, t.ByTime = t.climbs || climbing.Match(text), t.ByTime || byTime.Match(text)
 	for _, match := range upwardPath.FindAllSubmatch(text, 100) {
 		levels := strings.Count(string(match[1]), "..")
-		if levels > min(mostClimbed, depth(t.dir)) {
+		if levels > depth(t.dir) {
 			continue
 		}
 		// The name may go on with a variable or a wildcard.
@@ -218,6 +223,7 @@ func (t *taker) learn(text []byte) {
 // that a sweep's folder does not lead to all of a home folder.
 func (t *taker) layOut() {
 	l := newLayout(t.snapshot, t.sweep, t.isLeftover)
+	l.private = t.private
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(t.code)), t.empty) {
 		l.lead(filepath.Dir(path))
 	}
@@ -225,7 +231,7 @@ func (t *taker) layOut() {
 		l.lead(dir)
 	}
 	for path := range t.code {
-		t.Entries[path] = entry{Kind: outside, Saved: true, Code: true, Used: t.used[path]}
+		t.Entries[path] = entry{Kind: outside, Saved: true, Code: true, Used: t.used[path], Anchored: t.anchored[path]}
 	}
 	l.leading["."] = true
 	l.add(".")
@@ -246,6 +252,15 @@ func (t *taker) layOut() {
 		if !within(t.inProject(path), t.dir) {
 			t.Above = append(t.Above, path)
 			l.add(path)
+		}
+	}
+	for _, path := range t.roots() {
+		switch _, known := t.Entries[path]; {
+		case known, t.beside[path], stat(t.inProject(path)) == nil:
+		case t.private:
+			l.add(path)
+		default:
+			t.Entries[path] = entry{Kind: outside, stamp: stampOf(stat(t.inProject(path)))}
 		}
 	}
 }

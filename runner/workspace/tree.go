@@ -3,15 +3,11 @@ package workspace
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
-
-	"sweeptui/runner/spec"
-	"sweeptui/runner/spec/command"
 )
 
 // Names within a trial's folder.
@@ -33,14 +29,16 @@ type pattern struct {
 	paths   []string
 	entries []entry
 	// links holds the paths through which a trial reaches the project.
-	links  map[string]bool
+	links map[string]bool
+	// moved holds the paths of the anchors that lead into a trial's tree, by their texts.
+	moved  map[string]string
 	climbs bool
 	// editable are the folders that Python would import from the project itself.
 	editable []string
 }
 
 func newPattern(s *snapshot) *pattern {
-	p := &pattern{snapshot: s, paths: s.paths(), links: map[string]bool{}, climbs: len(s.Above) > 0}
+	p := &pattern{snapshot: s, paths: s.paths(), links: map[string]bool{}, moved: map[string]string{}, climbs: len(s.roots()) > 0}
 	for _, path := range p.paths {
 		e := s.Entries[path]
 		p.entries = append(p.entries, e)
@@ -49,7 +47,19 @@ func newPattern(s *snapshot) *pattern {
 			p.links[path] = true
 		}
 	}
+	for literal, a := range s.Anchors {
+		if a.Moved {
+			p.moved[literal] = a.Path
+		} else {
+			p.links[a.Path] = true
+		}
+	}
 	return p
+}
+
+// version changes when a tree that was made earlier would no longer do.
+func (p *pattern) version() string {
+	return digest(fmt.Append(nil, p.id(), p.Taken.UnixNano(), p.links))
 }
 
 // workDir makes the folder that stands for the project in a trial's folder, and returns it.
@@ -61,8 +71,7 @@ func (p *pattern) workDir(trialDir string) (string, error) {
 	if !p.climbs {
 		return work, os.MkdirAll(work, 0o777)
 	}
-	names := strings.Split(p.Dir, "/")
-	target := filepath.Join(deepFolder, filepath.Join(names[max(0, len(names)-mostClimbed):]...))
+	target := filepath.Join(deepFolder, p.Dir)
 	deep := filepath.Join(trialDir, target)
 	// An earlier attempt may have run on code that did not reach up.
 	return deep, cmp.Or(os.MkdirAll(work, 0o777), os.MkdirAll(filepath.Dir(deep), 0o777), os.RemoveAll(deep), os.Rename(work, deep), os.Symlink(target, work))
@@ -72,7 +81,7 @@ func (p *pattern) workDir(trialDir string) (string, error) {
 // earlier attempt has written stays, unless it is in the place of code.
 func (p *pattern) populate(trialDir string) (string, error) {
 	work, err := p.workDir(trialDir)
-	stampFile, version := filepath.Join(trialDir, treeStamp), p.id()+" "+p.Taken.Format(time.RFC3339Nano)
+	stampFile, version := filepath.Join(trialDir, treeStamp), p.version()
 	if err != nil || string(head(stampFile, 100)) == version {
 		return work, err
 	}
@@ -80,10 +89,16 @@ func (p *pattern) populate(trialDir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for i, path := range p.paths {
-		if err := p.put(path, p.entries[i], filepath.Join(work, path), began); err != nil {
-			return "", err
+	for _, path := range p.moved {
+		if !filepath.IsLocal(path) && stat(p.inProject(filepath.Dir(path))) != nil {
+			err = cmp.Or(err, os.MkdirAll(filepath.Join(work, filepath.Dir(path)), 0o777))
 		}
+	}
+	for i := 0; err == nil && i < len(p.paths); i++ {
+		err = p.put(p.paths[i], p.entries[i], work, began)
+	}
+	if err != nil {
+		return "", err
 	}
 	return work, cmp.Or(os.WriteFile(stampFile, []byte(version), 0o666), os.Chtimes(stampFile, time.Time{}, began))
 }
@@ -98,11 +113,16 @@ func stampTree(trialDir string, now time.Time) (time.Time, error) {
 	return now, cmp.Or(os.WriteFile(file, nil, 0o666), os.Chtimes(file, time.Time{}, now))
 }
 
-func (p *pattern) put(path string, e entry, to string, began time.Time) error {
+func (p *pattern) put(path string, e entry, work string, began time.Time) error {
 	if e.Kind == outside {
 		return nil
 	}
+	to := filepath.Join(work, path)
 	if present, err := os.Lstat(to); err == nil {
+		// Through a link, this would be a file of the project's.
+		if resolve(filepath.Dir(to)) != filepath.Join(resolve(work), filepath.Dir(path)) {
+			return nil
+		}
 		isTrials := present.Mode().IsRegular() && present.ModTime().After(began) && !e.Code
 		switch {
 		case present.IsDir() && e.Kind == shared:
@@ -118,6 +138,9 @@ func (p *pattern) put(path string, e entry, to string, began time.Time) error {
 	switch {
 	case e.Kind == ownFolder:
 		return os.Mkdir(to, e.Mode|0o700)
+	case e.Anchored:
+		text := p.redirector(work).bytes(head(p.savedAt(path), smallFile))
+		return cmp.Or(os.WriteFile(to, text, e.Mode), os.Chtimes(to, time.Time{}, time.Unix(0, e.Modified)))
 	case e.Saved:
 		return copyFile(p.savedAt(path), to, e.Mode)
 	case e.Kind != ownCopy:
@@ -138,24 +161,6 @@ func (p *pattern) mergeLinks(path, to string) error {
 		}
 	}
 	return nil
-}
-
-// moved returns the absolute paths of code in a command, each followed by its copy's.
-func (p *pattern) moved(sweep *spec.Sweep, work string) (pairs []string) {
-	// The new path goes into a shell's line as it is.
-	if command.Quote(work) != work {
-		return nil
-	}
-	for _, word := range sweep.Command.Words() {
-		if !filepath.IsAbs(word) {
-			continue
-		}
-		path := relative(p.Dir, word)
-		if i := slices.Index(p.paths, path); i >= 0 && p.entries[i].Code && p.entries[i].Kind == ownCopy {
-			pairs = append(pairs, word, filepath.Join(work, path))
-		}
-	}
-	return pairs
 }
 
 // Written returns the folder that stands for the project in a trial's folder, and

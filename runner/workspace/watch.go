@@ -27,6 +27,7 @@ const (
 type watcher struct {
 	*snapshot
 	sweep string
+	roots []string
 	files map[string]*watched
 }
 
@@ -48,6 +49,10 @@ type watched struct {
 	// that there is only one, which has a copy of that.
 	authors []*Attempt
 	kept    bool
+	// owed says that one of them has ended, and has no such copy.
+	owed bool
+	// contested says that trials could not share it, so it is no cache whatever its name.
+	contested bool
 }
 
 type change struct {
@@ -61,6 +66,8 @@ type changeKind int
 const (
 	created changeKind = iota
 	appended
+	// refilled is emptied, or written anew with the same start.
+	refilled
 	// overwritten also covers a file that is gone.
 	overwritten
 )
@@ -68,8 +75,8 @@ const (
 // newWatcher starts from the snapshot, so that its first look finds all that has
 // changed since that was taken.
 func newWatcher(s *snapshot, sweep string) *watcher {
-	w := &watcher{snapshot: s, sweep: sweep, files: map[string]*watched{}}
-	for _, path := range s.Above {
+	w := &watcher{snapshot: s, sweep: sweep, roots: s.roots(), files: map[string]*watched{}}
+	for _, path := range w.roots {
 		w.files[path] = &watched{}
 	}
 	for _, path := range s.paths() {
@@ -81,6 +88,9 @@ func newWatcher(s *snapshot, sweep string) *watcher {
 		f := &watched{stamp: e.stamp, original: true, isFolder: info != nil && info.IsDir()}
 		f.listed = e.Kind == ownFolder && !slices.Contains(s.Empty, path)
 		f.unsettled = f.isFolder || s.Taken.Sub(time.Unix(0, e.Modified)) < clockLag
+		if !e.Saved && stampOf(info) == e.stamp && !f.isFolder && s.words.mentions(path) {
+			f.remember(head(s.inProject(path), headSize))
+		}
 		w.files[path] = f
 	}
 	return w
@@ -95,7 +105,7 @@ func (w *watcher) look() (changes []change) {
 			if f.stamp != (stamp{}) && !f.isFolder {
 				changes = append(changes, change{path, overwritten, f})
 			}
-			if f.stamp, f.head = (stamp{}), nil; !f.original && !slices.Contains(w.Above, path) {
+			if f.stamp = (stamp{}); !f.original && !f.owed && !slices.Contains(w.roots, path) {
 				delete(w.files, path)
 			}
 			continue
@@ -131,15 +141,19 @@ func (w *watcher) compare(path string, f *watched, before stamp) (kind changeKin
 		f.remember(head(w.savedAt(path), headSize))
 	}
 	known, length, start := f.head, f.headLength, head(w.inProject(path), headSize)
-	f.remember(start)
+	if len(start) > 0 || known == nil {
+		f.remember(start)
+	}
 	sameStart := known == nil || int64(len(start)) >= length && sha256.Sum256(start[:length]) == *known
 	switch {
-	case before == (stamp{}) && !f.original:
+	case before == (stamp{}) && !f.original && (!f.owed || sameStart):
 		return created, true
 	case sameStart && f.Size > before.Size:
 		return appended, true
+	case !sameStart && f.Size > 0:
+		return overwritten, true
 	}
-	return overwritten, !sameStart || f.stamp != before && (known == nil || f.Size != length || before.Size != length)
+	return refilled, f.stamp != before && (known == nil || f.Size != length || before.Size != length)
 }
 
 func (f *watched) remember(start []byte) {
@@ -180,8 +194,12 @@ func (w *watcher) explore(top string) (changes []change) {
 			w.files[path] = f
 			if f.isFolder {
 				f.listed, queue = !f.original, append(queue, path)
-			} else if !f.original {
+				continue
+			}
+			if !f.original || w.words.mentions(path) {
 				f.remember(head(w.inProject(path), headSize))
+			}
+			if !f.original {
 				changes = append(changes, change{path, created, f})
 			}
 		}

@@ -84,6 +84,8 @@ type Attempt struct {
 	command.Values
 
 	began time.Time
+	// marks are what it may name files after, and assigned are the paths that its command gives to it alone.
+	marks, assigned []string
 	// links holds the paths through which it reaches the project, or is nil if it runs there.
 	links map[string]bool
 	// repeats is how often its trial had been repeated when it began.
@@ -103,21 +105,12 @@ type Place struct {
 	// Env holds NAME=value entries that come after the sweep file's.
 	Env []string
 
-	// moved holds pairs of an absolute path in the command and the trial's copy of that code.
-	moved []string
+	redirector redirector
 }
 
-// Redirect has a command run the trial's copy of the code that it names by an absolute path.
-func (p Place) Redirect(line command.Line) command.Line {
-	if p.moved == nil {
-		return line
-	}
-	replacer, argv := strings.NewReplacer(p.moved...), slices.Clone(line.Argv)
-	for i, arg := range argv {
-		argv[i] = replacer.Replace(arg)
-	}
-	return command.Line{Argv: argv, Shell: replacer.Replace(line.Shell)}
-}
+// Redirect returns a word or a line of a command, with those absolute paths that
+// the trial must have to itself leading into its tree.
+func (p Place) Redirect(text string) string { return p.redirector.text(text) }
 
 // Prepare writes what an attempt needs into its trial's folder, which must exist.
 func (w *Workspace) Prepare(a *Attempt) (Place, error) {
@@ -130,7 +123,7 @@ func (w *Workspace) Prepare(a *Attempt) (Place, error) {
 		if place.Dir, err = p.populate(a.TrialDir); err != nil {
 			return place, fmt.Errorf("making a folder for the trial: %w", err)
 		}
-		place.Env, place.moved = pythonEnv(p.Dir, place.Dir, p.editable, a.pythonPath()), p.moved(a.Sweep, place.Dir)
+		place.Env, place.redirector = pythonEnv(p.Dir, place.Dir, p.editable, a.pythonPath()), p.redirector(place.Dir)
 	}
 	if config == nil {
 		return place, nil
@@ -145,7 +138,7 @@ func (w *Workspace) Prepare(a *Attempt) (Place, error) {
 		return place, err
 	}
 	os.Remove(file) // so that it gets the mode of the base
-	return place, os.WriteFile(file, content, info.Mode()|0o600)
+	return place, os.WriteFile(file, place.redirector.bytes(content), info.Mode()|0o600)
 }
 
 // admit decides whether an attempt is isolated, by all that is known at this moment.
@@ -169,6 +162,7 @@ func (w *Workspace) enter(a *Attempt, isolated bool) {
 	if isolated {
 		a.links = w.currentPattern().links
 	}
+	a.marks, a.assigned = marksOf(a, w.snapshot.words), assignedTo(a)
 	a.began, a.repeats, w.attempts = time.Now(), w.repeats[a.Trial], append(w.attempts, a)
 }
 
@@ -196,17 +190,14 @@ func (w *Workspace) Finish(a *Attempt) {
 		return
 	}
 	w.look()
-	if a.links != nil || a.repeats != w.repeats[a.Trial] && !w.conflicted {
-		return
-	}
 	var err error
 	if a.repeats == w.repeats[a.Trial] {
 		err = w.keepFiles(a)
 	}
-	if w.conflicted {
+	if w.conflicted && a.links == nil {
 		w.noteLeftovers()
 	}
-	if w.conflicted || err != nil {
+	if w.conflicted && a.links == nil || err != nil {
 		w.persist(err)
 	}
 }
