@@ -59,9 +59,18 @@ func newKernel(unordered []bool, logs []float64) *Kernel {
 	return k
 }
 
-// Noise returns the variance of a score that no parameter explains.
-func (k *Kernel) Noise() float64 {
+// noise returns the variance of a score that no parameter explains.
+func (k *Kernel) noise() float64 {
 	return k.values[configVariance] + k.values[seedVariance] + k.values[noiseVariance] + leastNoise
+}
+
+// Alike reports whether two places should differ by far less than their scores'
+// noise, so that a trial at one says all about the other. The bounds keep a script
+// without noise from repeating itself, and a very noisy one from having no room left.
+func (k *Kernel) Alike(a, b []float64) bool {
+	const shareOfNoise, least, most = 0.3, 5e-4, 0.02
+	likeness, _ := k.likeness(a, b)
+	return 2*(k.values[smoothVariance]-likeness) < min(max(shareOfNoise*k.noise(), least), most)
 }
 
 // gap returns the scaled, squared distance along one parameter.

@@ -32,7 +32,7 @@ func (k *Kernel) Given(seen []Observation) *Posterior {
 // Add takes one more observation.
 func (p *Posterior) Add(o Observation) {
 	row := p.whiten(p.covariances(&o))
-	variance := trendVariance + p.values[smoothVariance] + p.Noise() + o.Variance
+	variance := trendVariance + p.values[smoothVariance] + p.noise() + o.Variance
 	diagonal := math.Sqrt(max(variance-floats.Dot(row, row), leastNoise))
 	p.whitened = append(p.whitened, (o.Y-floats.Dot(row, p.whitened))/diagonal)
 	p.lower = append(p.lower, slices.Concat(row, []float64{diagonal}))

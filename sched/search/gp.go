@@ -55,19 +55,20 @@ func (g *gpSearch) propose(s *Study, rng *rand.Rand) space.Point {
 	front, centres := g.front(s.configsOf(tried))
 	unbeaten, beliefs := newUnbeaten(floor, front), make([]belief, len(g.objectives))
 	return s.maximize(func(at []float64) float64 {
-		if slices.ContainsFunc(tried, func(t *trial) bool { return isBeside(t.config.at, at) }) {
+		if slices.ContainsFunc(tried, func(t *trial) bool { return g.alike(t.config.at, at) }) {
 			return -1
 		}
 		for i, m := range g.objectives {
 			beliefs[i] = m.belief(at)
 		}
-		return unbeaten.improvement(beliefs) * g.chanceWithin(at) * g.novelty(beliefs)
+		return unbeaten.improvement(beliefs) * g.chanceWithin(at)
 	}, centres, rng)
 }
 
-// isBeside reports whether two places are within a thousandth of every range.
-func isBeside(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) < 1e-3 })
+// alike reports whether no model could tell two places apart.
+func (g *gpSearch) alike(a, b []float64) bool {
+	differ := func(m *model) bool { return m != nil && !m.kernel.Alike(a, b) }
+	return !slices.ContainsFunc(g.objectives, differ) && !differ(g.margin)
 }
 
 // configsOf lists the configurations that a proposal has to beat.
@@ -110,16 +111,6 @@ func (g *gpSearch) front(configs []*config) (front [][]float64, centres []candid
 	slices.SortStableFunc(outside, byMerit)
 	centres = append(centres, outside...)
 	return front, centres[:min(len(centres), max(len(front), fewestCentres))]
-}
-
-// novelty goes from 1 to 0 as what is unknown at a place sinks into the noise, so
-// that a near-duplicate is worth nothing (after Huang et al., 2006).
-func (g *gpSearch) novelty(beliefs []belief) (most float64) {
-	for i, b := range beliefs {
-		noise := math.Sqrt(g.objectives[i].kernel.Noise())
-		most = max(most, 1-noise/math.Hypot(noise, 2*b.deviation))
-	}
-	return most
 }
 
 func (g *gpSearch) chanceWithin(at []float64) float64 {

@@ -25,13 +25,13 @@ func earlierSweep(from space.Space, n int, seed int64, score func(space.Point, i
 	return priors
 }
 
-// meanRegret is how far the last trials of some sweeps are from the bowl's best.
-func meanRegret(s Settings, trials, last int, priors func(seed int64) []Prior) (regret float64) {
-	const sweeps = 6
+// meanRegret is how far the first trials of some sweeps are from the bowl's best.
+func meanRegret(s Settings, priors func(seed int64) []Prior) (regret float64) {
+	const sweeps, trials = 6, 6
 	for s.Seed = range int64(sweeps) {
 		s.Priors = priors(s.Seed)
-		for _, t := range sweep(New(s), nil, trials, bowl)[trials-last:] {
-			regret -= t.Last.Value / float64(sweeps*last)
+		for _, t := range sweep(New(s), nil, trials, bowl) {
+			regret -= t.Last.Value / (sweeps * trials)
 		}
 	}
 	return regret
@@ -55,7 +55,7 @@ func TestPriorsSteerTheFirstTrials(t *testing.T) {
 		},
 	} {
 		for _, a := range models {
-			with, without := meanRegret(settings(a, mixed), 6, 6, priors), meanRegret(settings(a, mixed), 6, 6, noPriors)
+			with, without := meanRegret(settings(a, mixed), priors), meanRegret(settings(a, mixed), noPriors)
 			if with > without/2 {
 				t.Errorf("%s, %s: regret %.3f with priors, and %.3f without", a, name, with, without)
 			}
@@ -67,9 +67,15 @@ func TestMisleadingPriorsFade(t *testing.T) {
 	upsideDown := func(seed int64) []Prior {
 		return earlierSweep(mixed, 40, seed, func(p space.Point, id int) float64 { return -bowl(p, id) })
 	}
+	regret := func(a Algorithm) (sum float64) {
+		for s := settings(a, mixed); s.Seed < 4; s.Seed++ {
+			s.Priors = upsideDown(s.Seed)
+			sum -= slices.MinFunc(sweep(New(s), nil, 55, bowl), func(a, b sched.Trial) int { return s.Mode.Compare(&a, &b) }).Last.Value
+		}
+		return sum
+	}
 	for _, a := range models {
-		misled, random := meanRegret(settings(a, mixed), 55, 10, upsideDown), meanRegret(settings(Random, mixed), 55, 10, noPriors)
-		if misled > random/2 {
+		if misled, random := regret(a), regret(Random); misled > random/2 {
 			t.Errorf("%s ends with regret %.3f, and random draws with %.3f", a, misled, random)
 		}
 	}

@@ -294,3 +294,20 @@ func TestPointsOutsideASmallSpaceDoNotUseItUp(t *testing.T) {
 		}
 	}
 }
+
+func TestTheModelProposesNoNearDuplicatesAtTheEdgeOfARange(t *testing.T) {
+	s, rng := settings(GP, mixed[:1]), rand.New(rand.NewPCG(1, 2))
+	var tried []float64
+	for _, trial := range sweep(New(s), nil, 24, func(p space.Point, _ int) float64 { return number(p, 0) + 0.05*rng.NormFloat64() }) {
+		tried = append(tried, number(trial.Point, 0))
+	}
+	slices.Sort(tried)
+	if best := tried[len(tried)-1]; best < 0.97 {
+		t.Errorf("got only to %v", best)
+	}
+	for i := len(tried) / 2; i < len(tried); i++ {
+		if tried[i]-tried[i-1] < 0.005 {
+			t.Errorf("tried both %v and %v", tried[i-1], tried[i])
+		}
+	}
+}

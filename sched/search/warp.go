@@ -14,7 +14,7 @@ import (
 // small one and home in. Far behind it levels off, so a diverged loss is no
 // worse than a failure, and cannot flatten all that matters.
 type warp struct {
-	// scale is twice the median of how far gains are behind the best.
+	// scale is four times the median of how far gains are behind the best.
 	best, scale     float64
 	mean, deviation float64
 }
@@ -28,7 +28,7 @@ func newWarp(gains []float64) warp {
 	slices.Sort(finite)
 	w.best = finite[len(finite)-1]
 	if behind := sort.SearchFloat64s(finite, w.best); behind > 0 {
-		w.scale = min(2*(w.best-finite[behind/2]), math.MaxFloat64)
+		w.scale = min(4*(w.best-finite[behind/2]), math.MaxFloat64)
 	}
 	warped := make([]float64, len(gains))
 	for i, gain := range gains {
