@@ -10,7 +10,7 @@ import (
 	"sweeptui/runner/store/event"
 )
 
-func TestTheReferenceHasEveryCommandFlagAndStatus(t *testing.T) {
+func TestTheReferenceHasEveryCommandFlagStatusAndField(t *testing.T) {
 	page, err := os.ReadFile("../../docs/commands.md")
 	if err != nil {
 		t.Fatal(err)
@@ -29,5 +29,14 @@ func TestTheReferenceHasEveryCommandFlagAndStatus(t *testing.T) {
 	}
 	for _, status := range event.Statuses {
 		want(string(status))
+	}
+	for _, path := range []string{"series.go", "../../runner/preflight/json.go", "../../runner/results/json.go", "../../runner/results/compare/data.go"} {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, field := range regexp.MustCompile(`json:"(\w+)`).FindAllSubmatch(source, -1) {
+			want(string(field[1]))
+		}
 	}
 }
