@@ -120,17 +120,14 @@ func (m Mode) weighLead(ranked []*Standing) {
 }
 
 // GainOver returns how much better the winner of a ranking is than another
-// configuration, and half the width of that gain's 95% interval, or NaN.
+// configuration, and half the width of that gain's 95% interval, or NaN. The
+// leaders' spread cannot stand in for the other's: poor values are often far less steady.
 func (m Mode) GainOver(ranked []*Standing, other *Standing) (gain, margin float64) {
-	winner, noise := ranked[0], m.Noise(ranked)
+	winner := ranked[0]
 	if winner == other {
 		return 0, math.NaN()
 	}
 	gain, margin = m.Gain(winner.Mean-other.Mean)+0, winner.Estimate().Minus(other.Estimate()).Margin()
-	if other.Seeds == 1 && winner.Seeds > 1 && winner.Steps.Runs == 0 {
-		both := math.Hypot(noise.errorOf(m.contested(winner)), noise.errorOf(m.contested(other)))
-		margin = stats.Estimate{Error: both, Freedom: noise.Freedom}.Margin()
-	}
 	// What luck has added to the winner's own interval belongs in this one too.
 	if widened := winner.Margin() - winner.Estimate().Margin(); widened > 0 {
 		margin += widened

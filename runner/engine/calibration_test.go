@@ -27,6 +27,11 @@ func uneven(rng *rand.Rand, x float64) float64 {
 	return rng.NormFloat64() * math.Pow(10, math.Mod(37*x, 1)-0.5)
 }
 
+// poorIsShaky makes the best configurations a hundred times as steady as the middling.
+func poorIsShaky(rng *rand.Rand, x float64) float64 {
+	return rng.NormFloat64() * math.Pow(1e4, 0.5-max(x, 0.5))
+}
+
 // subject is a script whose true mean is known: x, from 0 to 1.
 type subject struct {
 	name string
@@ -41,6 +46,7 @@ var subjects = []subject{
 	{name: "coarse", luck: normal, grain: 1},
 	{name: "heavy tails", luck: heavyTails},
 	{name: "uneven", luck: uneven},
+	{name: "shaky baseline", luck: poorIsShaky},
 }
 
 func (s subject) script(salt uint64, noise float64) func(*state.Trial) sim.Process {
@@ -111,4 +117,15 @@ func TestIntervalsCoverTheTruthAndClearLeadsAreReal(t *testing.T) {
 			t.Errorf("%s: a lead is wrongly called clear in %v sweeps", subject.name, wrongLeads)
 		}
 	}
+}
+
+func TestTheBaselineRunsAgainSoThatTheGainHasAnInterval(t *testing.T) {
+	forSeeds(t, 10, func(rng *rand.Rand) {
+		file := fmt.Sprintf("seed = %d\ncommand = 'train {x} {seed}'\nparams.x = { uniform = [0, 1] }\nsearch.baseline.x = 0.1\n%s", rng.IntN(1000), scored)
+		r := run(t, scenario(t, file, subjects[0].script(rng.Uint64(), 0.02)))
+		baseline := state.Baseline(r.Standings())
+		if gain, margin := r.Rules.Mode.GainOver(r.Standings(), baseline); !(margin < gain) || baseline.Seeds > 3 {
+			t.Errorf("the gain is %v ± %v, from %d runs of the baseline", gain, margin, baseline.Seeds)
+		}
+	})
 }

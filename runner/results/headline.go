@@ -115,6 +115,8 @@ func (r ranking) gain() string {
 	line := fmt.Sprintf("Tuning gained %s over the baseline, %s", WithMargin(gain, margin), mention(baseline))
 	if margin >= gain {
 		line += "; that may be chance"
+	} else if baseline.Seeds == 1 && r.winner.Seeds > 1 && r.RunsDiffer {
+		line += " from one run"
 	}
 	return line + "."
 }

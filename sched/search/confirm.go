@@ -92,6 +92,9 @@ func (s *Study) confirm(b Budget) (Proposal, error) {
 	case len(finalists) == 0, s.Confirm == Adaptive && probing, b.Spent+b.Run > 1:
 		return Proposal{}, ErrExhausted
 	}
+	if s.baselineNeedsRun(finalists) {
+		return Proposal{Point: s.Baseline, Confirms: true}, nil
+	}
 	if s.Confirm == Adaptive || len(leastRun(finalists).Trials) > s.Repeats {
 		finalists = s.contenders(finalists)
 		if len(finalists) == 1 && finalists[0].Seeds > 1 {
@@ -99,6 +102,25 @@ func (s *Study) confirm(b Budget) (Proposal, error) {
 		}
 	}
 	return Proposal{Point: leastRun(finalists).Trials[0].Point, Confirms: true}, nil
+}
+
+// baselineNeedsRun reports whether the leader's gain over the baseline has no
+// interval yet, or one too wide to tell. The baseline gets three runs at most.
+func (s *Study) baselineNeedsRun(finalists []*sched.Standing) bool {
+	const mostRuns = 3
+	baseline, leader := s.configs[s.Baseline.Key()], finalists[0]
+	if s.Confirm != Adaptive || baseline == nil || baseline.id == leader.Config || leader.Seeds < 2 || !s.ledger.seedsDiffer || len(baseline.trials) >= mostRuns {
+		return false
+	}
+	var runs []*sched.Trial
+	for _, t := range baseline.trials {
+		if t.Fate != sched.Finished || !t.Scored() {
+			return false
+		}
+		runs = append(runs, &t.Trial)
+	}
+	gain, margin := s.Mode.GainOver(finalists, s.Mode.Rank(runs, sched.Scoring{Statistic: s.Scoring.Statistic})[0])
+	return !(margin < gain)
 }
 
 func leastRun(finalists []*sched.Standing) *sched.Standing {
