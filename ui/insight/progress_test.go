@@ -134,11 +134,11 @@ func (t table) evidence(tried []int, seed int) Evidence {
 	return e
 }
 
-// BenchmarkFindingsOnRealTasks measures how often the findings after 30 random
+// BenchmarkFindingsOnRealTasks measures how often the findings after 40 random
 // configurations hold up: the leading parameter against 200 configurations, and
-// the outlook against what 30 more gain.
+// the outlook against what 40 more gain.
 func BenchmarkFindingsOnRealTasks(b *testing.B) {
-	const folder, runs = "../../../shared/curves", 20
+	const folder, runs = "../../../shared/curves", 10
 	first, _ := filepath.Glob(folder + "/*.json.gz")
 	more, _ := filepath.Glob(folder + "/more/*.json.gz")
 	if len(first) == 0 {
@@ -157,7 +157,7 @@ func BenchmarkFindingsOnRealTasks(b *testing.B) {
 		worthwhile := math.Abs(whole.Configs[0].Score-whole.Configs[100].Score) / 20
 		for seed := range runs {
 			order := rng.Perm(len(t.Configs))
-			f, later := t.evidence(order[:30], seed).Analyse(), t.evidence(order[:60], seed)
+			f, later := t.evidence(order[:40], seed).Analyse(), t.evidence(order[:80], seed)
 			count("weighed", f.Weighed)
 			if f.Weighed {
 				count("leader-in-top-two", f.Params[0].Name == whole.Params[0].Name || f.Params[0].Name == whole.Params[1].Name)

@@ -74,7 +74,7 @@ func New(v *state.View, r Request) (*Rerun, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Rerun{sweep, trials[0], searchOf(v), note}, nil
+	return &Rerun{sweep, trials[0], searchOf(v, r), note}, nil
 }
 
 // LatestSearch returns the latest sweep in a folder that is no rerun itself, so
@@ -135,9 +135,12 @@ func numbers(trials []*state.Trial) string {
 }
 
 // searchOf says what it took to choose the configurations.
-func searchOf(v *state.View) *event.Search {
-	if v.Search != nil {
+func searchOf(v *state.View, r Request) *event.Search {
+	switch {
+	case v.Search != nil:
 		return v.Search
+	case r.Trial != 0 && v.Trial(r.Trial).Baseline:
+		return &event.Search{Folder: string(v.Folder), Spent: []event.Spent{{Configurations: 1}}}
 	}
 	search := &event.Search{Folder: string(v.Folder), Spent: make([]event.Spent, max(len(v.Groups), 1))}
 	for i, value := range v.Groups {

@@ -185,7 +185,15 @@ func (r *row) shown(name string) interval {
 func (r *row) params() space.Point { return r.View.Tuned(r.winner.Trials[0].Point) }
 
 // spent returns how many configurations the search tried, and for how long its trials ran.
+// For a rerun, that is the search that chose its configuration.
 func (r *row) spent() (configurations int, ran time.Duration) {
+	if search := r.View.Search; search != nil {
+		for _, spent := range search.Spent {
+			if r.params().Only(spent.Group.Names()).Key() == spent.Group.Key() {
+				return spent.Configurations, time.Duration(spent.Seconds * float64(time.Second))
+			}
+		}
+	}
 	for _, t := range r.Trials {
 		if ran += t.Runtime(r.View.LastEvent); t.Config == t.ID && t.Attempt.Number > 0 {
 			configurations++

@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,6 +79,9 @@ func (c *Comparison) Caption() string {
 	} else {
 		caption += fmt.Sprintf("The difference is the lead of %s, with Welch's 95%% interval. ", first)
 	}
+	if slices.ContainsFunc(c.rows, func(r *row) bool { return r.View.Search == nil }) {
+		caption += "The means include the runs that chose each winner, and so flatter it. "
+	}
 	return caption + fmt.Sprintf("P(improvement) is the probability that a run of %s beats a run of that row. "+
 		"Each search tried so many configurations, in so much time of all its trials together.", first)
 }
@@ -85,7 +89,7 @@ func (c *Comparison) Caption() string {
 // Winners returns a line for each row, with the values that won.
 func (c *Comparison) Winners() (lines []string) {
 	for _, r := range c.rows {
-		lines = append(lines, fmt.Sprintf("%s: #%d %s", r.Name, r.winner.Config, text.Point(r.params().Only(r.View.Varying()))))
+		lines = append(lines, fmt.Sprintf("%s: #%d %s", r.Name, r.winner.Config, text.Point(r.params())))
 	}
 	return lines
 }
