@@ -7,7 +7,6 @@ import (
 
 	"sweeptui/runner/adapter"
 	"sweeptui/runner/logs"
-	"sweeptui/runner/logs/diagnose"
 	"sweeptui/runner/logs/vocab"
 	"sweeptui/runner/spec"
 	"sweeptui/runner/spec/compose"
@@ -27,33 +26,50 @@ type adapted struct {
 
 // readReported returns the likeliest metric, and the adapter that is needed to
 // see it. A script may well print a better one than it logs.
-func readReported(probe adapter.Probe, output diagnose.Logs, options []setting) (printed, spec.Adapter) {
-	active, reports := probe.Active()
+func (o *observation) readReported(r *briefRun) (printed, spec.Adapter) {
+	active, reports := r.probe().Active()
 	if active == "" {
-		return readPrinted(outputOf(output), options), ""
+		return o.readUnaided(r), ""
 	}
-	reported := readPrinted(logs.Source{From: logs.EscapeGlob(reports), Exact: true}, options)
+	reported := readPrinted(logs.Source{From: logs.EscapeGlob(reports), Exact: true}, o.options)
 	if !active.PassesParams() {
-		if p := readPrinted(outputOf(output), options); p.metric != "" && (reported.metric == "" || merit(p.metric) > merit(reported.metric)) {
+		if p := o.readUnaided(r); p.beats(reported) {
 			return p, ""
 		}
 	}
 	return reported, active
 }
 
+// readUnaided returns the likeliest metric that needs no adapter. The output is the
+// surest source, since a file may be written late.
+func (o *observation) readUnaided(r *briefRun) printed {
+	best := readPrinted(outputOf(r.logs), o.options)
+	if best.mode != "" && best.isValidated() {
+		return best
+	}
+	columns := readColumns(r.logs.Paths[0], columnsIn(readSource(o.program())), o.options)
+	for _, p := range []printed{columns, readLogged(r.workDir, r.written(), o.options)} {
+		if p.beats(best) && (best.mode == "" || p.isValidated() || p.isHeldOut() && !best.isHeldOut()) {
+			best = p
+		}
+	}
+	return best
+}
+
 // adapt completes the observation of a run that has ended.
-func (o *observation) adapt(probe adapter.Probe, output diagnose.Logs) error {
+func (o *observation) adapt(r *briefRun) error {
+	probe := r.probe()
 	plan, err := probe.Findings()
 	if err != nil {
 		return err
 	}
-	o.printed, o.adapter = readReported(probe, output, o.options)
+	o.printed, o.adapter = o.readReported(r)
 	if plan.HasSearch() {
 		return o.draftSearch(plan)
 	}
 	// A script that neither logs to W&B nor reads its config has no use for the adapter.
 	if o.adapter == spec.WandB && o.metric == "" && len(plan.Defaults) == 0 {
-		o.printed, o.adapter = readPrinted(outputOf(output), o.options), ""
+		o.printed, o.adapter = o.readUnaided(r), ""
 	}
 	for _, s := range plan.Defaults {
 		o.config = append(o.config, setting{place: wandbConfig, name: s.Name, value: s.Value})

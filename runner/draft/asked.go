@@ -50,6 +50,8 @@ type finding struct {
 
 	File            string
 	Variable, Value string
+	// Read and Overwritten name attributes of what argparse returned.
+	Read, Overwritten string
 }
 
 type parsedOption struct {
@@ -58,6 +60,8 @@ type parsedOption struct {
 	Value   space.Value
 	Integer bool
 	Choices []space.Value
+	// Attribute holds the value in what argparse returned.
+	Attribute string
 }
 
 // asked is what a running Python script has told of its settings.
@@ -70,6 +74,8 @@ type asked struct {
 	variables []setting
 	// files are those of the project that it read or ran, in that order.
 	files []string
+	// unused names the options whose values it never looked at.
+	unused []string
 }
 
 // readAsked takes the options of the process that has most to tune, since a
@@ -77,12 +83,14 @@ type asked struct {
 func readAsked(scratch string, argv []string) asked {
 	a := asked{spellings: map[string]string{}}
 	lines, _ := os.ReadFile(filepath.Join(scratch, findingsFile)) // other programs write none
-	byProcess := map[int][]setting{}
+	byProcess, attributes := map[int][]setting{}, map[string]string{}
+	read, overwritten := map[string]bool{}, map[string]bool{}
 	for line := range bytes.Lines(lines) {
 		var f finding
 		if json.Unmarshal(line, &f) != nil {
 			continue // it is still being written
 		}
+		read[f.Read], overwritten[f.Overwritten] = true, true
 		if f.Hydra {
 			a.hydra, byProcess[f.Process] = true, nil // until now, Hydra has parsed its own options
 		}
@@ -100,12 +108,19 @@ func readAsked(scratch string, argv []string) asked {
 			for _, flag := range o.Flags {
 				a.spellings[flagKey(flag)] = s.name
 			}
-			byProcess[f.Process] = withSetting(byProcess[f.Process], s)
+			byProcess[f.Process], attributes[s.name] = withSetting(byProcess[f.Process], s), o.Attribute
 		}
 	}
 	for _, process := range slices.Sorted(maps.Keys(byProcess)) {
 		if options := byProcess[process]; promise(options) >= promise(a.options) {
 			a.options = options
+		}
+	}
+	// vars, copy and pickle take all options at once.
+	readsAll := read["__dict__"] || read["__reduce_ex__"]
+	for _, s := range a.options {
+		if attribute := attributes[s.name]; attribute != "" && (overwritten[attribute] || !readsAll && !read[attribute]) {
+			a.unused = append(a.unused, s.name)
 		}
 	}
 	return a

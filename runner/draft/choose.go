@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sweeptui/runner/logs/vocab"
 )
 
 // mostTuned is how many settings twenty trials can tell apart. Those that the
@@ -40,7 +42,9 @@ func (o *observation) choose() (c selection) {
 	}
 	c.file = mostToTune(files)
 	settings, twins := o.effective(c.file)
-	c.tuned = worthTuning(settings)
+	// Trials cannot be ranked by a loss that each of them defines in its own way.
+	byLoss := strings.Contains(vocab.Snake(o.metric), "loss")
+	c.tuned = worthTuning(slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return byLoss && s.shapesLoss() }))
 	hasPlainSeed := slices.ContainsFunc(settings, func(s setting) bool { return s.isSeed() && s.word() == "seed" })
 	taken := map[string]bool{}
 	for _, s := range settings {

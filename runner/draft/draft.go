@@ -35,6 +35,8 @@ type observation struct {
 	options []setting
 	// unreachable are options that the script has, but did not receive when given them.
 	unreachable []setting
+	// ignored names those that it accepts, and then does not use.
+	ignored []string
 	asked
 	printed
 	adapted

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,8 +41,25 @@ func summaryOfFolds(all []logs.Series) int {
 	return best
 }
 
-// summaryMerit is 0 unless a series comes once, and says that it sums up folds.
+// endsInItsMean reports whether a series has a value for each pass, and then their mean.
+func endsInItsMean(s logs.Series) bool {
+	n := len(s.Reports) - 1
+	if n < 2 || !moves(s) {
+		return false
+	}
+	sum, last := 0.0, s.Reports[n].Value
+	for _, r := range s.Reports[:n] {
+		sum += r.Value
+	}
+	const rounding = 2e-4
+	return math.Abs(sum/float64(n)-last) <= rounding*math.Abs(last) && last != s.Reports[n-1].Value
+}
+
+// summaryMerit is 0 unless a series ends in a value that sums up folds, or runs on several seeds.
 func summaryMerit(s logs.Series, all []logs.Series) int {
+	if s.Err == nil && endsInItsMean(s) && !goesBack(s) && slices.ContainsFunc(all, goesBack) && vocab.DataOf(s.Name) != vocab.TrainingData {
+		return merit(s.Name)
+	}
 	if s.Err != nil || len(s.Reports) != 1 {
 		return 0
 	}

@@ -25,7 +25,7 @@ var (
 	// namedCoefficient is a measure in spite of its last word.
 	namedCoefficient = regexp.MustCompile(`(dice|corr[a-z]*|pearson|spearman)_coeff?$`)
 	// evaluative is what is too costly, or makes no sense, to measure on training data.
-	evaluative = regexp.MustCompile(word(`[ewc]er|bleu|rouge[a-z]*|fid|map|ndcg|hr|hits?|mrr`))
+	evaluative = regexp.MustCompile(word(`^2nd|[ewc]er|bleu|rouge[a-z]*|fid|map|ndcg|hr|hits?|mrr`))
 	// neverASetting is what no script prints as a constant, as it may a threshold of IoU.
 	neverASetting = regexp.MustCompile(`(loss|acc|accuracy|err|error|auc|f1)$`)
 	// laterSet is not the first of several numbered sets, which is often that of training.
@@ -57,6 +57,8 @@ func merit(written string) (points int) {
 	// The best so far will do where a script prints no other validation.
 	case recalled == "best" && known && data == vocab.ValidationData:
 		return goodMerit + 1
+	case recalled == "best" && known && data != vocab.TrainingData && !strings.Contains(name, "loss"):
+		return 7 // between a training loss and an accuracy
 	case recalled != "":
 		return 0
 	case !known:

@@ -24,6 +24,7 @@ func (o *observation) observe(ctx context.Context, patience Patience) error {
 	}
 	if len(o.asked.options) > 0 {
 		o.options = o.completing(o.options)
+		o.dropUnused()
 		return o.tryOmitted(ctx, patience.Longest)
 	}
 	help, err := o.askForHelp(ctx, patience.Longest)
@@ -46,7 +47,7 @@ func (o *observation) watchTraining(ctx context.Context, patience Patience) erro
 		if time.Since(start) < least {
 			return false
 		}
-		p, _ := readReported(r.probe(), r.logs, o.options)
+		p, _ := o.readReported(r)
 		return p.isEnough(o.promised(readAsked(r.scratch, o.argv)), float64(time.Since(start))/float64(patience.Usual))
 	})
 	if err != nil {
@@ -58,7 +59,19 @@ func (o *observation) watchTraining(ctx context.Context, patience Patience) erro
 		return fmt.Errorf("%s\nMend it first, or draft without running it with --probe 0", strings.ReplaceAll(strings.Join(lines, "\n  | "), r.workDir+"/", ""))
 	}
 	o.ran, o.whole, o.written, o.asked = true, !exit.Stopped, r.written(), readAsked(r.scratch, o.argv)
-	return o.adapt(r.probe(), r.logs)
+	return o.adapt(r)
+}
+
+// dropUnused does without hyperparameters that the script has trained without looking at.
+// Tuning them would only pick the luckiest of equal runs.
+func (o *observation) dropUnused() {
+	o.options = slices.DeleteFunc(o.options, func(s setting) bool {
+		unused := o.metric != "" && slices.Contains(o.unused, s.name) && (s.isTunable() || s.isSeed())
+		if unused {
+			o.ignored = append(o.ignored, s.name)
+		}
+		return unused
+	})
 }
 
 // outputsOutside moves the outputs that the command puts outside the project, where
@@ -181,7 +194,7 @@ func (o *observation) askForHelp(ctx context.Context, limit time.Duration) (stri
 	ctx, cancel := context.WithTimeout(ctx, min(limit, longestHelp))
 	defer cancel()
 	_, err = r.run(ctx, append(withOptions(o.argv, o.outputsOutside(r)), "--help"), limit, func() bool {
-		p, _ := readReported(r.probe(), r.logs, o.options)
+		p, _ := o.readReported(r)
 		return p.metric == o.metric && len(p.steps) > 1 // it trains all the same
 	})
 	var help [2][]byte

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -17,6 +18,8 @@ import (
 // printed is what a command's output has to offer as a metric.
 type printed struct {
 	metric, step string
+	// logFile is set if the metric is in a file, and pattern if it has no name in the output.
+	logFile, pattern string
 	// mode is empty if neither the name nor the curve tells.
 	mode       sched.Mode
 	modeReason string
@@ -67,7 +70,9 @@ func readPrinted(source logs.Source, options []setting) (p printed) {
 		p.onTest = testMetrics(all)
 	case vocab.DataOf(s.Name) == vocab.TestData:
 		p.doubts = append(p.doubts, "it seems to be measured on the test set, which a sweep would then be tuned to")
-	case !p.isEpisodic() && !p.isEvaluative():
+	case p.isSecond():
+		p.doubts = append(p.doubts, "each epoch prints two values under one name, and the second is taken for the evaluation")
+	case !p.isHeldOut():
 		p.doubts = append(p.doubts, "nothing says that it is measured on validation data")
 	}
 	return p
@@ -77,12 +82,34 @@ func (p printed) isValidated() bool {
 	return p.sumsUp || vocab.DataOf(p.metric) == vocab.ValidationData
 }
 
+// isHeldOut reports whether the metric says how well the script has learned, and not
+// only how well it fits its training data.
+func (p printed) isHeldOut() bool {
+	return p.isValidated() || p.isEpisodic() || p.isEvaluative() || vocab.DataOf(p.metric) == vocab.TestData
+}
+
+// beats reports whether this is the better metric of two that were found in different places.
+func (p printed) beats(other printed) bool {
+	if p.metric == "" || other.mode == "" {
+		return p.metric != ""
+	}
+	if p.isValidated() != other.isValidated() {
+		return p.isValidated()
+	}
+	return merit(p.metric) > merit(other.metric)
+}
+
 func (p printed) isEpisodic() bool {
 	return episodic.MatchString(vocab.Snake(p.metric)) || p.mode == sched.Max && vocab.CountsIn(p.step, "episode")
 }
 
 func (p printed) isEvaluative() bool {
 	return vocab.DataOf(p.metric) == vocab.UnknownData && evaluative.MatchString(vocab.Snake(p.metric))
+}
+
+func (p printed) isSecond() bool {
+	turn, _ := logs.CutTurn(p.metric)
+	return turn > 0
 }
 
 // testMetrics returns the likeliest few of the series that are measured on the test set.
@@ -98,10 +125,6 @@ func testMetrics(all []logs.Series) (names []string) {
 
 // findMode goes by the name, or else by the way that the curve goes as the script learns.
 func (p *printed) findMode() {
-	if mode, known := vocab.Direction(p.metric); known {
-		p.mode, p.modeReason = mode, "going by its name"
-		return
-	}
 	// A script that trains several times begins anew with each.
 	values := p.values
 	for i := len(values) - 1; i > 0; i-- {
@@ -109,32 +132,40 @@ func (p *printed) findMode() {
 			values = values[:i]
 		}
 	}
+	// A score is whatever a competition ranks by, which is often an error.
+	vague := !saysWhatItMeasures(strings.ReplaceAll(vocab.Snake(p.metric), "score", ""))
+	byCurve := trend(values)
+	switch byName, known := vocab.Direction(p.metric); {
+	case known && (!vague || byCurve == "" || byCurve == byName):
+		p.mode, p.modeReason = byName, "going by its name"
+	case byCurve == sched.Max:
+		p.mode, p.modeReason = byCurve, "it rose as the script learned"
+	case byCurve == sched.Min:
+		p.mode, p.modeReason = byCurve, "it fell as the script learned"
+	}
+}
+
+// trend returns Max if values clearly rise, Min if they clearly fall, and otherwise "".
+func trend(values []float64) sched.Mode {
 	// This is Kendall's tau between the values and their order, on an even sample of them.
 	const mostCompared, leastValues, clearTrend = 100, 3, 0.5
 	stride := len(values)/mostCompared + 1
 	rises, pairs := 0.0, 0.0
 	for i := 0; i < len(values); i += stride {
 		for j := 0; j < i; j += stride {
-			pairs++
-			if values[i] > values[j] {
-				rises++
-			} else if values[i] < values[j] {
-				rises--
-			}
+			rises, pairs = rises+float64(cmp.Compare(values[i], values[j])), pairs+1
 		}
 	}
-	if len(values) < leastValues || math.Abs(rises) < clearTrend*pairs {
-		return
-	}
+	switch {
+	case len(values) < leastValues || math.Abs(rises) < clearTrend*pairs:
+		return ""
 	// A curve that has turned back, as by overfitting, must agree with how it began.
-	first, early := values[0], values[max(len(values)/4, 1)]
-	if (early-first)*rises < 0 {
-		return
+	case (values[max(len(values)/4, 1)]-values[0])*rises < 0:
+		return ""
+	case rises < 0:
+		return sched.Min
 	}
-	p.mode, p.modeReason = sched.Max, "it rose as the script learned"
-	if rises < 0 {
-		p.mode, p.modeReason = sched.Min, "it fell as the script learned"
-	}
+	return sched.Max
 }
 
 // isEchoedBy reports whether a series only prints the option's value back.

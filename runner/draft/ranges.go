@@ -28,11 +28,11 @@ func endingIn(words string) *regexp.Regexp { return regexp.MustCompile(`(^|_)(` 
 
 // families come in the order of how much tuning them usually gains.
 var families = []family{
-	{regexp.MustCompile(`(^|_)(lr|lrate|learn_rate|lr0)$|^lr_?(actor|critic|policy|value|pi|vf|[abcdgqv]|gen|dis|disc|generator|discriminator|init|base|max|peak|head|backbone|encoder|decoder)$|^(eta|[pqvdg]lr)$`), scaled(10, 0), false, 2},
+	{regexp.MustCompile(`(^|_)(lr|lrate|l_rate|lr_rate|learn_rate|lr0)$|^lr_?(actor|critic|policy|value|pi|vf|[abcdgqv]|gen|dis|disc|generator|discriminator|init|base|max|peak|head|backbone|encoder|decoder)$|^(eta|[bpqvdg]lr)$`), scaled(10, 0), false, 2},
 	{regexp.MustCompile(`^step_?size$`), within(0, 0.5, scaled(10, 0)), false, 1},
 	{endingIn(`num_leaves|n_neighbors`), doubled, true, 1},
 	{endingIn(`max_depth`), counted, true, 1},
-	{endingIn(`batch_size|batch|bs|bsz|minibatch_size`), doubled, true, 1},
+	{endingIn(`batch_size|batch|batchsz|bs|bsize|bsz|mb_size|minibatch_size`), doubled, true, 1},
 	{endingIn(`ent_coef|entropy_coeff?|entropy_(cost|weight|beta)`), scaled(10, 0.01), false, 1},
 	{endingIn(`weight_decay|wd|wdecay|l2|l2_reg|reg|regs|regularization|reg_lambda|lambda_l2|l2_leaf_reg`), scaled(10, 0.01), false, 1},
 	{regexp.MustCompile(`(^|_)(dropout|drop_out|drop_rate|drop_prob|drop_path|p_?drop)(_(rate|prob|p|ratio))?$|^drop$`), between(0, 0.5), false, 1},
@@ -55,6 +55,11 @@ var families = []family{
 // belongs to a schedule, to inference or to a layer's statistics.
 var aside = regexp.MustCompile(`(^|_)(sched[a-z]*|(decay|min|final|end|warmup|last)_lr|bn|ema|sample|sampling|generate|` +
 	`infer|inference|predict|plot|log|per_batch|freeze|frozen)(_|$)`)
+
+var lossTerm = endingIn(`label_smoothing|temperature|tau|margin|(ent|entropy|vf)_[a-z]+|l[12](_reg)?|regs?|regularization|alpha|lambda|lam|lambd|lmbda`)
+
+// shapesLoss reports whether the setting is usually part of the loss's formula.
+func (s setting) shapesLoss() bool { return s.sweep.values == nil && lossTerm.MatchString(s.word()) }
 
 func (s setting) isAside() bool {
 	data := vocab.DataOf(s.name)

@@ -109,8 +109,18 @@ func (w *writer) writeMetric() {
 	}
 	w.Set("name", compose.Text(w.metric), "")
 	w.Set("mode", compose.Text(string(w.mode)), w.modeReason)
-	if w.step != "" {
+	// The step beside a closing value is only that of whatever came last.
+	if w.step != "" && (len(w.steps) > 1 || !w.whole) {
 		w.Set("step", compose.Text(w.step), "")
+	}
+	if w.pattern != "" {
+		w.Set("pattern", compose.Text(w.pattern), "the script prints it without its name")
+	}
+	if w.logFile != "" {
+		w.Set("from", compose.Text(w.from()), "")
+	}
+	if w.sumsUp && len(w.steps) > 1 {
+		w.Set("window", "1", "the last value is the mean of the others")
 	}
 	if w.turnsBack() {
 		w.Set("score", `"best"`, "it got worse after its best value, so a trial is judged by that")
@@ -212,6 +222,9 @@ func (w *writer) writeParams() {
 			remarks = append(remarks, "needs [config]")
 		}
 		w.Comment("%s = %s", compose.Key(s.parameter()), strings.TrimSuffix(values+"  # "+strings.Join(remarks, "; "), "  # "))
+	}
+	if len(w.ignored) > 0 {
+		w.notes = append(w.notes, fmt.Sprintf("the draft leaves out %s: the script parses that, but then overwrites it or does not read it", text.List(w.ignored, 6)))
 	}
 	if len(w.unreachable) > 0 {
 		w.notes = append(w.notes, fmt.Sprintf("the draft leaves out %s: when added to the command, the value did not reach the script, or reached it as text; "+

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 FINDINGS = os.environ.get("SWEEPTUI_SETTINGS_FILE", os.devnull)
 PROJECT = os.path.join(os.environ.get("SWEEPTUI_SETTINGS_DIR", ""), "")
+SETTINGS_FILES = (".py", ".yaml", ".yml", ".json", ".toml", ".ini", ".cfg", ".conf", ".gin")
 
 
 def tell(**finding: object) -> None:
@@ -114,7 +115,10 @@ def watch_argparse(argparse: Any) -> None:
 
     def parsed(result: Any, parser: Any, args: list[str] | None = None, namespace: object = None) -> None:
         options = [
-            option(action.option_strings, getattr(result[0], action.dest, None), action.type, action.choices or ())
+            dict(
+                option(action.option_strings, getattr(result[0], action.dest, None), action.type, action.choices or ()),
+                attribute=action.dest if type(result[0]) is argparse.Namespace else "",
+            )
             for action in parser._actions
             if action.option_strings and action.nargs in (None, "?") and not isinstance(action, argparse._AppendAction)
         ]
@@ -123,6 +127,28 @@ def watch_argparse(argparse: Any) -> None:
         tell(options=options, followed_by=len(sys.argv[1:] if args is None else args) if hands_on else 0)
 
     after(argparse.ArgumentParser, "parse_known_args", parsed)
+    watch_namespace(argparse)
+
+
+def watch_namespace(argparse: Any) -> None:
+    """Tells which parsed options the script reads, and which it overwrites without having read them."""
+    seen: set[str] = set()
+
+    def get(namespace: object, name: str) -> object:
+        # Printing the options is no use of them.
+        if name not in seen and sys._getframe(1).f_globals.get("__name__") not in ("argparse", __name__):
+            seen.add(name)
+            tell(read=name)
+        return object.__getattribute__(namespace, name)
+
+    def put(namespace: object, name: str, value: object) -> None:
+        caller = sys._getframe(1)
+        # By setattr a script merges a file with its options, and may well let those win.
+        if name not in seen and name in caller.f_code.co_names and in_project(os.path.abspath(caller.f_code.co_filename)):
+            tell(overwritten=name)
+        object.__setattr__(namespace, name, value)
+
+    argparse.Namespace.__getattribute__, argparse.Namespace.__setattr__ = get, put
 
 
 def watch_click(core: Any) -> None:
@@ -251,7 +277,7 @@ def watch_files() -> None:
             name = getattr(args[0], "co_filename", "")
         else:
             return
-        if name.endswith((".py", ".yaml", ".yml", ".json", ".toml")) and len(told) < 500:
+        if name.endswith(SETTINGS_FILES) and len(told) < 500:
             with contextlib.suppress(OSError):
                 if in_project(path := os.path.abspath(name)) and path not in told:
                     told.add(path)
