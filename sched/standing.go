@@ -59,6 +59,11 @@ type Standing struct {
 // every task has a result.
 func (s *Standing) Finished() bool { return s.Trials[0].Fate == Finished && s.Missing == 0 }
 
+// IsBaseline reports whether the configuration has the user's own values.
+func (s *Standing) IsBaseline() bool {
+	return slices.ContainsFunc(s.Trials, func(t *Trial) bool { return t.Baseline })
+}
+
 // Ties reports whether two configurations have the very same scores.
 func (s *Standing) Ties(other *Standing) bool {
 	return s.Mean == other.Mean && s.Spread == other.Spread && s.Steps.Mean == other.Steps.Mean

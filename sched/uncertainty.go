@@ -58,13 +58,25 @@ func (m Mode) repeatedLeaders(standings []*Standing, racing bool) (repeated []st
 	const leading = 5
 	for _, s := range standings {
 		if sample := m.contested(s); s.Finished() && sample.Runs > 1 && s.Broken+s.Pruned == 0 && racing == (s.Steps.Runs > 0) {
-			repeated = append(repeated, sample)
+			// The baseline runs again however poor it is, and is then no leader.
+			if !s.IsBaseline() || m.countAhead(s, standings) < leading {
+				repeated = append(repeated, sample)
+			}
 		}
 	}
 	slices.SortFunc(repeated, func(a, b stats.Sample) int {
 		return cmp.Or(cmp.Compare(b.Mean, a.Mean), cmp.Compare(a.Spread, b.Spread))
 	})
 	return repeated[:min(len(repeated), leading)]
+}
+
+func (m Mode) countAhead(s *Standing, standings []*Standing) (ahead int) {
+	for _, other := range standings {
+		if other.Finished() && m.contested(other).Mean > m.contested(s).Mean {
+			ahead++
+		}
+	}
+	return ahead
 }
 
 // Noise is how much seeds differ, as the leading configurations have shown together.

@@ -129,3 +129,17 @@ func TestTheBaselineRunsAgainSoThatTheGainHasAnInterval(t *testing.T) {
 		}
 	})
 }
+
+func TestAPoorBaselineDoesNotCountTowardTheLeadersSpread(t *testing.T) {
+	file := "command = 'train {x} {seed}'\nparams.x = { uniform = [0.9, 1] }\nsearch.baseline.x = 0.9\n" + scored
+	r := run(t, scenario(t, file, func(t *state.Trial) sim.Process {
+		level := number(t, "x") + fixedBy(t.Seed).Float64()/1e4
+		if t.Config == 1 {
+			level -= float64(t.Repeat)
+		}
+		return training(t, 3, func(float64) float64 { return level })
+	}))
+	if baseline, spread := state.Baseline(r.Standings()), r.Rules.Mode.Noise(r.Standings()).Spread; baseline.Seeds < 2 || spread > 1e-4 {
+		t.Errorf("the leaders' spread is %v, with %d runs of the baseline", spread, baseline.Seeds)
+	}
+}

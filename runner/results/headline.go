@@ -112,7 +112,7 @@ func (r ranking) gain() string {
 		return fmt.Sprintf("The baseline, %s, does not keep metric.require.", mention(baseline))
 	}
 	gain, margin := r.mode.GainOver(r.standings, baseline)
-	line := fmt.Sprintf("Tuning gained %s over the baseline, %s", WithMargin(gain, margin), mention(baseline))
+	line := fmt.Sprintf("Tuning gained %s over the baseline, #%d with %s", WithMargin(gain, margin), baseline.Config, Score(baseline))
 	if margin >= gain {
 		line += "; that may be chance"
 	} else if baseline.Seeds == 1 && r.winner.Seeds > 1 && r.RunsDiffer {

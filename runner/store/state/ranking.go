@@ -78,7 +78,7 @@ func (s *Sweep) HasResult() bool {
 // Baseline returns the standing of the user's own values, or nil. Of several, it is the best.
 func Baseline(standings []*sched.Standing) *sched.Standing {
 	for _, s := range standings {
-		if slices.ContainsFunc(s.Trials, func(t *sched.Trial) bool { return t.Baseline }) {
+		if s.IsBaseline() {
 			return s
 		}
 	}
