@@ -112,8 +112,6 @@ func (l *loader) placeCopy(n *node) {
 		n.fail("the script would never see its copy of a file outside dir; pass it {config_file}, as in --config {config_file}")
 	case l.Isolate.Off:
 		n.fail("with isolate = false, the script would never see its copy of the file; remove that key, or pass it {config_file}")
-	case slices.Contains(l.Command.Words(), l.Config.Base):
-		n.fail("the command names %s by its absolute path, so the script would never see its copy; write %s", l.Config.Base, relative)
 	}
 }
 

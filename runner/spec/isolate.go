@@ -39,16 +39,3 @@ func (l *loader) readIsolate(n *node) {
 	}
 	l.Isolate.Off = !l.Isolate.On
 }
-
-// warnOfEscapes speaks of scripts that an isolated trial would find outside its
-// own folder.
-func (l *loader) warnOfEscapes() {
-	if !l.Isolate.On || l.Command == nil {
-		return
-	}
-	for _, word := range l.Command.Words() {
-		if inside, ok := strings.CutPrefix(word, l.Dir+"/"); ok && slices.Contains([]string{".py", ".sh"}, filepath.Ext(word)) {
-			l.at("command").warn("%s is an absolute path, so trials would run that file and not their copy; write %s", word, inside)
-		}
-	}
-}

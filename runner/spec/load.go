@@ -87,7 +87,6 @@ func load(file string, source []byte, base string) (*loader, error) {
 	l.checkSegments()
 	l.checkLength()
 	l.warnOfLiteralPlaceholders()
-	l.warnOfEscapes()
 	l.warnOfLineEnds()
 	l.warnOfUnusedParams()
 	l.readSeeding()

@@ -98,7 +98,7 @@ func (w *Workspace) noteWrite(c change) {
 	case gone && !c.original:
 		// A trial may delete its own files, but not those that another has left.
 		if c.owed && !byOneTrial && len(sharers) > 0 && !slices.ContainsFunc(earlier, w.isRecent) {
-			w.separate(c, nil, c.path+" was deleted")
+			w.separate(c, sharers, c.path+" was deleted")
 		}
 	case gone && !w.snapshot.Entries[c.path].Saved:
 	case c.kind == created:

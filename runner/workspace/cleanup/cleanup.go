@@ -103,7 +103,7 @@ func (c Cleaner) visit(id int, do visitor) error {
 func device(info fs.FileInfo) uint64 { return uint64(info.Sys().(*syscall.Stat_t).Dev) }
 
 // ownFiles are what sweeptui itself keeps in a trial's folder, beside the logs.
-var ownFiles = []string{"params.json", "reports.jsonl", "record.pickle", "hang.txt"}
+var ownFiles = []string{"params.json", "reports.jsonl", "record.pickle", "hang.txt", workspace.WorkFolder}
 
 // keeps reports whether a file is a log, or says what the trial was given.
 func (c Cleaner) keeps(name string) bool {
