@@ -16,10 +16,14 @@ func Gather(project string, trialDirs []string, replaced string) error {
 		for _, path := range paths {
 			from, to := filepath.Join(work, path), filepath.Join(project, path)
 			written, present := stat(from), stat(to)
-			if written == nil || present != nil && (i > 0 || !present.Mode().IsRegular() || !present.ModTime().Before(written.ModTime())) {
+			if written == nil {
 				continue
 			}
 			if present != nil {
+				// A trial's copy of a database lacks what others have stored since.
+				if i > 0 || !present.Mode().IsRegular() || !present.ModTime().Before(written.ModTime()) || bookkeeping.MatchString(path) {
+					continue
+				}
 				kept := filepath.Join(replaced, path)
 				if err := cmp.Or(os.MkdirAll(filepath.Dir(kept), 0o777), copyFile(to, kept, visibleMode(to, present, kept))); err != nil {
 					return err
