@@ -48,7 +48,11 @@ type finding struct {
 	FollowedBy int `json:"followed_by"`
 	Hydra      bool
 
-	File            string
+	File string
+	// Function is the line in File of one that was called with these Arguments.
+	Function  int
+	Arguments map[string]space.Value
+
 	Variable, Value string
 	// Read and Overwritten name attributes of what argparse returned.
 	Read, Overwritten string
@@ -74,14 +78,21 @@ type asked struct {
 	variables []setting
 	// files are those of the project that it read or ran, in that order.
 	files []string
+	// calls holds the numbers that each function of those files was first called with.
+	calls map[function]map[string]space.Value
 	// unused names the options whose values it never looked at.
 	unused []string
+}
+
+type function struct {
+	file string
+	line int
 }
 
 // readAsked takes the options of the process that has most to tune, since a
 // launcher such as torchrun parses options too.
 func readAsked(scratch string, argv []string) asked {
-	a := asked{spellings: map[string]string{}}
+	a := asked{spellings: map[string]string{}, calls: map[function]map[string]space.Value{}}
 	lines, _ := os.ReadFile(filepath.Join(scratch, findingsFile)) // other programs write none
 	byProcess, attributes := map[int][]setting{}, map[string]string{}
 	read, overwritten := map[string]bool{}, map[string]bool{}
@@ -96,6 +107,9 @@ func readAsked(scratch string, argv []string) asked {
 		}
 		if f.File != "" && !slices.Contains(a.files, f.File) {
 			a.files = append(a.files, f.File)
+		}
+		if f.Function > 0 {
+			a.calls[function{f.File, f.Function}] = f.Arguments
 		}
 		if f.Variable != "" {
 			a.variables = withSetting(a.variables, setting{place: variable, name: f.Variable, value: valueOf(f.Value)})

@@ -28,19 +28,7 @@ type selection struct {
 }
 
 func (o *observation) choose() (c selection) {
-	var files []settingsFile
-	// Hydra's own overrides reach all that its files hold.
-	if !o.hydra {
-		files = settingsFiles(o.argv, o.files)
-	}
-	// A script that takes its hyperparameters as options keeps no more of them in
-	// its functions and calls.
-	if slices.ContainsFunc(o.options, func(s setting) bool { return s.family() == 0 }) {
-		for i, f := range files {
-			files[i].entries = slices.DeleteFunc(f.entries, func(e setting) bool { return !f.overrides && strings.Contains(e.name, ".") })
-		}
-	}
-	c.file = mostToTune(files)
+	c.file = o.fileToTune()
 	settings, twins := o.effective(c.file)
 	// Trials cannot be ranked by a loss that each of them defines in its own way.
 	byLoss := strings.Contains(vocab.Snake(o.metric), "loss")
@@ -83,7 +71,7 @@ func (s setting) is(other setting) bool { return s.place == other.place && s.nam
 
 func (s setting) isWorthListing() bool {
 	_, isNumber := s.value.Number()
-	return s.place != givenOption && !s.isPlumbing() && (isNumber || len(s.choices) > 1)
+	return s.place != givenOption && !s.isPlumbing() && s.word() != "default" && (isNumber || len(s.choices) > 1)
 }
 
 // effective returns the settings that hold, where several places have one of the

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"sweeptui/runner/logs/vocab"
 	"sweeptui/runner/spec"
 	"sweeptui/runner/spec/configfile"
+	"sweeptui/sched/space"
 )
 
 // settingsFile is a file from which a script takes settings. It may be the script.
@@ -30,10 +32,38 @@ var (
 
 func isPython(path string) bool { return filepath.Ext(path) == ".py" }
 
+// fileToTune returns the file that trials get a copy of, or nil.
+func (o *observation) fileToTune() *settingsFile {
+	// Hydra's own overrides reach all that its files hold.
+	if o.hydra {
+		return nil
+	}
+	files := o.settingsFiles()
+	// A default may only happen to be what a call passes, so it serves where nothing else does.
+	isRate := func(s setting) bool { return s.family() == 0 && !s.isDefault }
+	rateElsewhere := slices.ContainsFunc(slices.Concat(o.options, o.variables, o.config), isRate) ||
+		slices.ContainsFunc(files, func(f settingsFile) bool { return slices.ContainsFunc(f.entries, isRate) })
+	for i, f := range files {
+		files[i].entries = slices.DeleteFunc(slices.Clone(f.entries), func(e setting) bool {
+			besideRate := func(rate setting) bool { return rate.family() == 0 && rate.function == e.function }
+			return e.isDefault && (rateElsewhere || !slices.ContainsFunc(f.entries, besideRate))
+		})
+	}
+	// A script that takes its hyperparameters as options keeps no more of them in
+	// its functions and calls.
+	if slices.ContainsFunc(o.options, isRate) {
+		for i, f := range files {
+			files[i].entries = slices.DeleteFunc(f.entries, func(e setting) bool { return !f.overrides && strings.Contains(e.name, ".") })
+		}
+	}
+	return mostToTune(files)
+}
+
 // settingsFiles returns the files that a command names or has read, and that hold
 // settings. Those that it names come first, and then the more promising.
-func settingsFiles(argv []string, read []string) []settingsFile {
+func (o *observation) settingsFiles() []settingsFile {
 	var named, others []settingsFile
+	argv := o.argv
 	program := programAt(argv)
 	for i := program + 1; i < len(argv); i++ {
 		argument := setting{at: i}
@@ -41,7 +71,7 @@ func settingsFiles(argv []string, read []string) []settingsFile {
 		if match := joined.FindStringSubmatch(argv[i]); match != nil {
 			argument.flag, f.path = match[1], match[3]
 		}
-		f.entries = entriesOf(f.path)
+		f.entries = o.entriesInUse(f.path)
 		// A copy elsewhere would not find what the file imports or includes.
 		needsItsPlace := isPython(f.path) || slices.ContainsFunc(f.entries, func(e setting) bool { return includeKey.MatchString(e.name) })
 		if !needsItsPlace {
@@ -52,12 +82,12 @@ func settingsFiles(argv []string, read []string) []settingsFile {
 		}
 	}
 	script := filepath.Clean(argv[program])
-	for _, path := range append([]string{script}, read...) {
+	for _, path := range append([]string{script}, o.files...) {
 		known := slices.ContainsFunc(slices.Concat(named, others), func(f settingsFile) bool { return filepath.Clean(f.path) == path })
 		if known || !filepath.IsLocal(path) {
 			continue
 		}
-		f := settingsFile{path: path, entries: entriesOf(path), overrides: !isPython(path)}
+		f := settingsFile{path: path, entries: o.entriesInUse(path), overrides: !isPython(path)}
 		// The constants of a model or a library are not the user's settings.
 		hasRate := slices.ContainsFunc(f.entries, func(e setting) bool { return e.family() == 0 })
 		if len(f.entries) > 0 && (path == script || settingsName.MatchString(path) || hasRate) {
@@ -87,6 +117,50 @@ func mostToTune(files []settingsFile) (best *settingsFile) {
 	return best
 }
 
+// entriesInUse returns a file's settings, but for those that the script is seen to do without.
+func (o *observation) entriesInUse(path string) []setting {
+	entries := slices.DeleteFunc(entriesOf(path), func(e setting) bool {
+		arguments, called := o.calls[function{filepath.Clean(path), e.function}]
+		if e.isDefault {
+			return !sameValue(e.value, arguments[e.name[strings.LastIndexByte(e.name, '.')+1:]])
+		}
+		// Until a metric has come, the script may not have got that far.
+		return e.function > 0 && !called && o.metric != "" && len(o.files) > 0
+	})
+	return withoutAlternatives(entries, slices.Concat(o.options, entries), o.argv)
+}
+
+// withoutAlternatives drops the sections of a file that stand beside one which is picked by
+// its name, as that of a data set is by --dataset cora, or by an entry of the file.
+func withoutAlternatives(entries, settings []setting, argv []string) []setting {
+	picked := map[string]bool{}
+	for _, word := range argv {
+		picked[strings.ToLower(word)] = true
+	}
+	for _, s := range settings {
+		if s.value.Kind() == space.KindText {
+			picked[strings.ToLower(s.value.String())] = true
+		}
+	}
+	// A word such as "train" is a command or a mode, and picks no section.
+	isPicked := func(section string) bool { return picked[strings.ToLower(section)] && vocab.SplitOf(section) == "" }
+	// siblings returns, for each section on an entry's path, the path without that section's name.
+	siblings := func(e setting, yield func(rest string, picked bool)) {
+		parts := strings.Split(e.name, ".")
+		for i, section := range parts[:len(parts)-1] {
+			yield(strings.Join(slices.Replace(slices.Clone(parts), i, i+1, "*"), "."), isPicked(section))
+		}
+	}
+	hasPick := map[string]bool{}
+	for _, e := range entries {
+		siblings(e, func(rest string, picked bool) { hasPick[rest] = hasPick[rest] || picked })
+	}
+	return slices.DeleteFunc(entries, func(e setting) (passedOver bool) {
+		siblings(e, func(rest string, picked bool) { passedOver = passedOver || hasPick[rest] && !picked })
+		return passedOver
+	})
+}
+
 // entriesOf returns the settings in a file, or none if the path is not that of one.
 func entriesOf(path string) (entries []setting) {
 	if !configfile.Known(path) {
@@ -98,7 +172,7 @@ func entriesOf(path string) (entries []setting) {
 	}
 	for _, e := range file.Entries() {
 		if !e.Quoted || !plainNumber.MatchString(e.Text) {
-			entries = append(entries, setting{place: fileEntry, name: strings.Join(e.Path, "."), value: valueOf(e.Text)})
+			entries = append(entries, setting{place: fileEntry, name: strings.Join(e.Path, "."), value: valueOf(e.Text), function: e.Function, isDefault: e.Default})
 		}
 	}
 	return entries

@@ -36,6 +36,8 @@ var (
 const (
 	// unknownMerit is that of a name which says nothing.
 	unknownMerit = 4
+	// aboveLoss lies between the merit of a training loss and that of an accuracy.
+	aboveLoss = 7
 	// goodMerit is that of a metric which no later one is likely to beat.
 	goodMerit = 10
 )
@@ -58,7 +60,7 @@ func merit(written string) (points int) {
 	case recalled == "best" && known && data == vocab.ValidationData:
 		return goodMerit + 1
 	case recalled == "best" && known && data != vocab.TrainingData && !strings.Contains(name, "loss"):
-		return 7 // between a training loss and an accuracy
+		return aboveLoss
 	case recalled != "":
 		return 0
 	case !known:
@@ -133,6 +135,13 @@ func counts(s logs.Series) bool {
 	return len(r) > 2 && r[1].Value > r[0].Value && !isFraction(s)
 }
 
+// isClosingResult reports whether a series could be the accuracy or the error that a
+// script prints once it has trained.
+func isClosingResult(s logs.Series) bool {
+	return len(s.Reports) == 1 && seriesMerit(s) > 1 && saysWhatItMeasures(s.Name) &&
+		vocab.DataOf(s.Name) != vocab.TrainingData && !strings.Contains(vocab.Snake(s.Name), "loss")
+}
+
 // recalls reports whether a single report only gives a value of a curve again, under a longer name.
 func recalls(s, curve logs.Series) bool {
 	return isFraction(s) && strings.HasSuffix(s.Name, " "+curve.Name) && len(curve.Reports) > 1 &&
@@ -148,8 +157,12 @@ func SortByMerit(all []logs.Series) {
 			leastValidated = points
 		}
 	}
-	rankOf := func(s logs.Series) int {
+	training := slices.IndexFunc(all, func(s logs.Series) bool { return moves(s) && seriesMerit(s) > unknownMerit })
+	rankOf := func(i int, s logs.Series) int {
 		points := 2 * seriesMerit(s)
+		if training >= 0 && i > training && isClosingResult(s) {
+			points = max(points, 2*aboveLoss)
+		}
 		if len(s.Reports) == 1 && slices.ContainsFunc(all, func(curve logs.Series) bool { return recalls(s, curve) }) {
 			return min(points, 2*unknownMerit)
 		}
@@ -159,10 +172,10 @@ func SortByMerit(all []logs.Series) {
 		return points
 	}
 	rank := map[string]int{}
-	for _, s := range all {
+	for i, s := range all {
 		// Among equals, the one that the reader has fewest remarks on comes first.
 		const mostRemarks = 9
-		rank[s.Name] = (mostRemarks+1)*rankOf(s) - min(len(s.Notices), mostRemarks)
+		rank[s.Name] = (mostRemarks+1)*rankOf(i, s) - min(len(s.Notices), mostRemarks)
 	}
 	slices.SortStableFunc(all, func(a, b logs.Series) int { return rank[b.Name] - rank[a.Name] })
 	if i := summaryOfFolds(all); i >= 0 {

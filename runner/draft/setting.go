@@ -37,6 +37,10 @@ type setting struct {
 	// sweep is set if the command gives several values; value is then the first.
 	sweep sweep
 
+	// function and isDefault are as in configfile.Entry.
+	function  int
+	isDefault bool
+
 	// flag precedes an option's value, unless that is positional. One that ends in "=" is part of the same argument.
 	flag string
 	// at is the index of the argument that holds a given option's value, or that an

@@ -48,6 +48,7 @@ var seriesRules = []struct {
 	{"a heading over indented lines", by("val/loss", "epoch"), epochs("Epoch %[1]d\n  train:\n    loss: %[2]v\n  val:\n    loss: %[3]v\n"), heldOutCurve, ""},
 	{"a heading over a dict", by("test acc", "epoch"), epochs("Epoch %[1]d\nTrain results:\n{'acc': %[2]v}\nTest results:\n{'acc': %[3]v}\n"), heldOutCurve, ""},
 	{"an announcement is no label", by("loss", ""), "Start training...\nloss: 3\n\nloss: 2\nloss: 1\n", "1:3 2:2 3:1", ""},
+	{"a unit is no label", by("/iter hr", ""), epochs("Iteration %[1]d [3.1 s]: hr = %[3]v\n"), heldOutCurve, ""},
 	{"a logger that changes its level", lossByEpoch, "INFO epoch 1 loss 3\nWARNING epoch 2 loss 2\nINFO epoch 3 loss 1\n", "1:3 2:2 3:1", ""},
 	{"a remark after the value", lossByEpoch, "epoch 1 loss 3 (new best, saved)\nepoch 2 loss 4 patience 1/5\nepoch 3 loss 1 *\n", "1:3 2:4 3:1", ""},
 	{"a line picks by hand", Query{Name: "loss", Step: "epoch", Line: "[b]"}, epochs("[a] epoch %[1]d loss %[2]v\n[b] epoch %[1]d loss %[3]v\n"), heldOutCurve, ""},

@@ -157,7 +157,7 @@ func (l *loader) placeParams() {
 		if !servesElsewhere {
 			l.Config.params = append(l.Config.params, name)
 			l.checkConfigPath(l.declared[name], name)
-		} else if nearest, ok := l.nearestConfigPath(name); ok {
+		} else if nearest, ok := l.nearestConfigPath(name); ok && (l.Command == nil || l.Command.Options()[name] == "") {
 			l.declared[name].warn("%s has no %s, and the trials' copies will not either; did you mean %q?", filepath.Base(l.Config.Base), name, nearest)
 		}
 	}

@@ -158,7 +158,7 @@ func (l *loader) varySeedsInConfig() {
 		if foundAt > 0 && len(e.Path) > foundAt {
 			return
 		}
-		if vocab.IsTrainingSeed(path) && (slices.Contains(taken, path) || !e.Quoted && vary(path, e.Text)) {
+		if vocab.IsTrainingSeed(path) && (slices.Contains(taken, path) || !e.Quoted && !e.Default && vary(path, e.Text)) {
 			foundAt = len(e.Path)
 		}
 	}

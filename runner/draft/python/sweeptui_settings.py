@@ -1,8 +1,9 @@
 """Tells "sweeptui init" which settings a running script has.
 
-It notes the options that the script parses, the files of the project that it
-reads, and the numbers that it takes from the environment. Each finding is one
-line of JSON, which asked.go reads. Nothing here changes what the script does.
+It notes the options that the script parses and uses, the files of the project that
+it reads, the functions that it calls, and the numbers that it takes from the
+environment. Each finding is one line of JSON, which asked.go reads. Nothing here
+changes what the script does.
 """
 
 from __future__ import annotations
@@ -286,6 +287,40 @@ def watch_files() -> None:
     sys.addaudithook(audit)
 
 
+def watch_calls() -> None:
+    """Tells of each function of the project when it is first called, with the numbers that it got."""
+    seen: set[object] = set()
+
+    def called(frame: Any, *_: object) -> None:
+        code = frame.f_code
+        if code in seen:
+            return
+        seen.add(code)
+        with contextlib.suppress(OSError):
+            if not code.co_name.startswith("<") and in_project(path := os.path.abspath(code.co_filename)):
+                # The code begins at its first decorator.
+                with open(path, "rb") as source:
+                    lines = itertools.islice(enumerate(source, 1), code.co_firstlineno - 1, None)
+                    line = next((n for n, text in lines if text.lstrip().startswith((b"def ", b"class "))), 0)
+                numbers = {name: scalar(value) for name, value in frame.f_locals.items() if type(value) in (int, float)}
+                tell(file=path[len(PROJECT) :], function=line, arguments=numbers)
+
+    # Unlike a trace, which Python before 3.12 needs, a monitor costs nothing after the first call.
+    monitoring: Any = getattr(sys, "monitoring", None)
+    if monitoring is None:
+        sys.settrace(called)
+        return
+
+    def started(*_: object) -> object:
+        called(sys._getframe(1))
+        return monitoring.DISABLE
+
+    unclaimed_tool = 4
+    monitoring.use_tool_id(unclaimed_tool, "sweeptui")
+    monitoring.register_callback(unclaimed_tool, monitoring.events.PY_START, started)
+    monitoring.set_events(unclaimed_tool, monitoring.events.PY_START)
+
+
 def watch_environment() -> None:
     def read(value: Any, key: str, default: object = None) -> None:
         caller = sys._getframe(2)
@@ -301,4 +336,5 @@ def watch_environment() -> None:
 def listen() -> None:
     watch_imports()
     watch_files()
+    watch_calls()
     watch_environment()

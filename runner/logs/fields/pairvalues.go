@@ -96,6 +96,10 @@ func (p *pairScanner) unnamed(n number) {
 		p.keep(Field{Name: "round", Value: f.Value, Titled: true})
 	}
 	p.skipUnit()
+	// The unit in "[3.1 s]" is no label.
+	if unit, _, closed := strings.Cut(p.line[p.i:min(p.i+10, len(p.line))], "]"); closed && isUnit(strings.TrimPrefix(unit, " ")) {
+		p.i += len(unit)
+	}
 }
 
 // nameAfter reads a name that follows its value, as in ", 0.41 avg loss,".

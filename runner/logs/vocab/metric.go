@@ -59,7 +59,7 @@ var (
 		`(^|_)(lowest|wer|cer|eer|ece|brier|fid|lpips|bp[bcd]|regret|cost|latency|time|seconds)([^a-z]|$)`)
 	higherIsBetter = regexp.MustCompile(`acc|auc|auroc|dice|bleu|rouge|score|rew|return|success|precision|recall|psnr|ssim|` +
 		`fitness|ndcg|hmean|ep_?ret|log_?lik|pearson|spearman|exact_match|win_?rate|` +
-		`(^|_)(highest|f1|m?ap|m?iou|r2|mrr|top_?1|mcc|kappa|hits?|hr|sharpe|silhouette)([^a-z]|$)`)
+		`(^|_)(highest|f1(m[a-z]+)?|m?ap|m?iou|r2|mrr|top_?1|mcc|kappa|hits?|hr|sharpe|silhouette)([^a-z]|$)`)
 	// negated is an error with its sign turned, as in neg_mean_squared_error.
 	negated   = regexp.MustCompile(`(^|_)neg(ative)?_(log_?loss|brier|root|mean|median|r?mse|mae)`)
 	plainLoss = regexp.MustCompile(`^([a-z]+_)?loss$`)

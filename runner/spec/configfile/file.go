@@ -125,25 +125,32 @@ type Entry struct {
 	Text string
 	// Quoted means that the value is a text whatever it looks like.
 	Quoted bool
+	// Function is the line of the def in which a program has the value, or 0. Default means
+	// that it is the default of a parameter there, which holds only if a call leaves that out.
+	Function int
+	Default  bool
 }
 
 // Entries returns every such key, in the file's order.
-func (f *File) Entries() []Entry { return f.root.entries(nil) }
+func (f *File) Entries() []Entry { return f.root.entries(Entry{}) }
 
-func (n *Node) entries(path []string) []Entry {
+func (n *Node) entries(outer Entry) []Entry {
 	if n.Kind != space.KindTable {
 		return nil
 	}
 	var entries []Entry
 	for _, child := range n.Children {
-		e := Entry{Path: append(slices.Clip(path), child.Key)}
+		e := Entry{
+			Path:     append(slices.Clip(outer.Path), child.Key),
+			Function: cmp.Or(child.python.function, outer.Function), Default: child.python.isDefault || outer.Default,
+		}
 		switch {
 		case child.Kind == space.KindText:
 			e.Text, e.Quoted = child.Scalar.String(), child.yaml.value == nil || child.yaml.value.Style != 0
 		case child.isScalar() && !child.python.computed:
 			e.Text = cmp.Or(child.written, child.Scalar.String())
 		}
-		entries = append(append(entries, e), child.entries(e.Path)...)
+		entries = append(append(entries, e), child.entries(e)...)
 	}
 	return entries
 }

@@ -17,6 +17,8 @@ type block struct {
 	table  *Node
 	// prefix is what a target must begin with, as "self." in a constructor.
 	prefix string
+	// function is the line of the innermost def around it, or 0.
+	function int
 }
 
 // runsOnce matches the head of a block that is as good as none.
@@ -39,10 +41,11 @@ func readPython(source []byte) (*Node, error) {
 		case outer.table == nil:
 		case s.tokens[len(s.tokens)-1].text != ":":
 			r.readAssignment(outer, s.tokens)
+			r.readCall(outer, s.tokens)
 		case len(blocks) > mostDepth:
 			return nil, errTooLarge
 		default:
-			inner := r.open(outer, s.tokens)
+			inner := r.open(outer, s)
 			inner.indent = s.indent
 			blocks = append(blocks, inner)
 		}
@@ -51,17 +54,55 @@ func readPython(source []byte) (*Node, error) {
 }
 
 // open returns the block that a statement heads.
-func (r pythonReader) open(outer block, head tokens) (inner block) {
+func (r pythonReader) open(outer block, s statement) (inner block) {
+	head := s.tokens
 	switch keyword := head[0].text; {
 	case keyword == "with", runsOnce.MatchString(head.String()):
 		return outer
 	case keyword == "def" && head[1].text == "__init__":
-		return block{table: outer.table, prefix: "self."}
+		inner = block{table: outer.table, prefix: "self."}
 	case keyword == "def", keyword == "class":
-		inner.table = newTable()
+		inner = block{table: newTable(), function: outer.function}
 		r.assign(outer.table, head[1].text, inner.table)
 	}
+	if head[0].text == "def" {
+		inner.function = s.line
+		signature, _, _ := head.cut("-") // of an arrow
+		if len(signature) == len(head) {
+			signature = head[:len(head)-1]
+		}
+		_, _, parameters := signature.enclosed()
+		r.readDefaults(inner, parameters)
+	}
 	return inner
+}
+
+func (r pythonReader) readDefaults(in block, parameters tokens) {
+	for _, parameter := range parameters.items() {
+		if _, written, _ := parameter.cut("="); len(written) > 0 {
+			value := r.readValue(written)
+			value.python.function, value.python.isDefault = in.function, true
+			r.assign(in.table, parameter[0].text, value)
+		}
+	}
+}
+
+// readCall takes the keywords of a call that stands alone or is returned, so that
+// model.fit(x, epochs=9) has fit.epochs. Of several calls of one name, the first holds.
+func (r pythonReader) readCall(in block, ts tokens) {
+	if ts[0].text == "return" {
+		ts = ts[1:]
+	}
+	callee, bracket, arguments := ts.enclosed()
+	if bracket != "(" || !dottedName.MatchString(callee.String()) {
+		return
+	}
+	for _, keyword := range r.readTable(arguments, "=", newTable()).Children {
+		if key := callee[len(callee)-1].text + "." + keyword.Key; r[pythonName{in.table, key}] == nil {
+			keyword.python.function = in.function
+			r.assign(in.table, key, keyword)
+		}
+	}
 }
 
 // pythonReader finds the node of each name that has been assigned.
@@ -86,7 +127,9 @@ func (r pythonReader) readAssignment(in block, ts tokens) {
 	for i, target := range targets {
 		key, isName := targetKey(target)
 		if key, ok := strings.CutPrefix(key, in.prefix); ok && isName && len(values) == len(targets) {
-			r.assign(in.table, key, r.readValue(values[i]))
+			value := r.readValue(values[i])
+			value.python.function = in.function
+			r.assign(in.table, key, value)
 		}
 	}
 }
@@ -123,6 +166,10 @@ func (r pythonReader) assign(table *Node, key string, value *Node) {
 }
 
 func (r pythonReader) readValue(ts tokens) *Node {
+	// In float(sys.argv[1]) if len(sys.argv) > 1 else 0.5, the setting is the 0.5.
+	if given, otherwise, _ := ts.cut("else"); len(otherwise) > 0 && strings.Contains(given.String(), "iflen(sys.argv)>") {
+		return r.readValue(otherwise)
+	}
 	n := &Node{python: pythonForm{computed: true}}
 	before, bracket, inside := ts.enclosed()
 	_, _, isTuple := ts.cut(",")

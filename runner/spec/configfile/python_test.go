@@ -1,6 +1,7 @@
 package configfile
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -92,4 +93,22 @@ func FuzzPython(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestCallsAndDefaultsAreSettingsToo(t *testing.T) {
+	const source = `alpha = float(sys.argv[1]) if len(sys.argv) > 1 else 0.5
+
+def train(data, lr: float = 0.1) -> dict[str, int]:
+    model.fit(data, optimizer=Adam(eps=1e-8))
+    model.fit(data, optimizer=Adam(eps=1e-4))
+    return torch.optim.SGD(net, momentum=0.9)
+`
+	f, _ := Parse("train.py", []byte(source))
+	if got := fmt.Sprint(f.Entries()[2:5]); got != "[{[train lr] 0.1 false 3 true} {[train fit.optimizer]  false 3 false} {[train fit.optimizer eps] 0.00000001 false 3 false}]" {
+		t.Errorf("got %s", got)
+	}
+	got := edit(t, "train.py", source, `{"alpha": 2, "train.lr": 3, "train.fit.optimizer.eps": 4, "train.SGD.momentum": 5}`)
+	if want := strings.NewReplacer("0.5", "2", "0.1", "3", "1e-8", "4", "0.9", "5").Replace(source); got != want {
+		t.Errorf("got\n%s", got)
+	}
 }

@@ -23,8 +23,8 @@ type tokens []token
 
 // statement is one logical line of Python, or a part of one between semicolons.
 type statement struct {
-	indent int
-	tokens tokens
+	indent, line int
+	tokens       tokens
 }
 
 var pythonToken = regexp.MustCompile(`(?s)#[^\n]*|\\\n|` +
@@ -36,6 +36,7 @@ func statementsOf(source []byte) ([]statement, error) {
 	var all []statement
 	var current statement
 	var open []int
+	line, counted := 1, 0
 	for _, match := range pythonToken.FindAllIndex(source, -1) {
 		t := token{span{match[0], match[1]}, string(source[match[0]:match[1]]), len(open)}
 		switch t.text[0] {
@@ -57,6 +58,10 @@ func statementsOf(source []byte) ([]statement, error) {
 		}
 		if len(open) > mostDepth {
 			return nil, errTooLarge
+		}
+		if len(current.tokens) == 0 {
+			line, counted = line+bytes.Count(source[counted:t.from], []byte("\n")), t.from
+			current.line = line
 		}
 		current.tokens = append(current.tokens, t)
 	}
