@@ -118,16 +118,16 @@ func (m Mode) weighLead(ranked []*Standing) {
 	if noise.Spread == 0 || len(rivals) == 0 {
 		return
 	}
-	critical, contenders := stats.Critical(min(stats.Tail, 2*stats.Tail/float64(len(rivals))), noise.Freedom), 1
+	critical, candidates := stats.Critical(min(stats.Tail, 2*stats.Tail/float64(len(rivals))), noise.Freedom), 1
 	for _, rival := range rivals {
 		sample := m.contested(rival)
 		if rival.Close = lead.Mean-sample.Mean <= critical*math.Hypot(noise.errorOf(lead), noise.errorOf(sample)); rival.Close {
-			contenders++
+			candidates++
 		}
 	}
-	winner.Clear = contenders == 1
+	winner.Clear = candidates == 1
 	if !winner.Clear && winner.Steps.Runs == 0 {
-		winner.margin = noise.errorOf(lead) * stats.Critical(stats.Tail/float64(contenders), noise.Freedom)
+		winner.margin = noise.errorOf(lead) * stats.Critical(stats.Tail/float64(candidates), noise.Freedom)
 	}
 }
 

@@ -78,9 +78,6 @@ func (v *searchView) summary(c *scene, width, height int) []string {
 	for i := first; i < len(f.Params); i++ {
 		lines = append(lines, c.importanceRow(f.Params[i], i == v.param, nameWidth, width))
 	}
-	if v.param < len(f.Params) && f.Params[v.param].Edge != "" {
-		lines = append(lines, paragraph(c.warning, f.Params[v.param].Edge, width, 3)...)
-	}
 	return lines
 }
 
@@ -96,9 +93,6 @@ func (c *scene) importanceRow(p insight.Param, selected bool, nameWidth, width i
 	}
 	if p.Best != "" {
 		line += "  best " + p.Best
-	}
-	if p.Edge != "" {
-		line += c.warning.Render(", at the edge")
 	}
 	return line
 }

@@ -39,6 +39,10 @@ func (r ranking) edgeOf(p event.Param) string {
 	if own > 0.5 {
 		side, toEdge = 1, func(x float64) float64 { return 1 - x }
 	}
+	// A range that starts at 0, or a count that starts at 1, has nothing below it.
+	if side == 0 && (p.Bounds[0] == 0 || p.Bounds[0] == 1 && p.Count > 0) {
+		return ""
+	}
 	const mostCompared = 100
 	var compared []*sched.Standing
 	var distances, places []float64

@@ -45,7 +45,7 @@ func (s *Study) secondSeed(b Budget) (Proposal, error) {
 	}
 	next := finalists[0]
 	if next.Seeds > 1 {
-		next = leastRun(s.contenders(finalists))
+		next = leastRun(s.closeToLeader(finalists))
 	}
 	return Proposal{Point: next.Trials[0].Point, Confirms: true}, nil
 }
@@ -96,7 +96,7 @@ func (s *Study) confirm(b Budget) (Proposal, error) {
 		return Proposal{Point: s.Baseline, Confirms: true}, nil
 	}
 	if s.Confirm == Adaptive || len(leastRun(finalists).Trials) > s.Repeats {
-		finalists = s.contenders(finalists)
+		finalists = s.closeToLeader(finalists)
 		if len(finalists) == 1 && finalists[0].Seeds > 1 {
 			return Proposal{}, ErrExhausted
 		}
@@ -145,10 +145,10 @@ func (s *Study) finalists() []*sched.Standing {
 	return finalists
 }
 
-// contenders returns the leader and those close enough to overtake it. The
+// closeToLeader returns the leader and those close enough to overtake it. The
 // field is small, since one more run of an outsider seldom changes the answer,
 // and widens as re-runs mount up.
-func (s *Study) contenders(finalists []*sched.Standing) []*sched.Standing {
+func (s *Study) closeToLeader(finalists []*sched.Standing) []*sched.Standing {
 	const standardErrors = 2
 	leader, noise, field := finalists[0], s.Mode.Noise(finalists), 3+s.ledger.reruns/10
 	return slices.DeleteFunc(finalists[:min(len(finalists), field)], func(f *sched.Standing) bool {

@@ -229,13 +229,3 @@ func TestTheModeAndTheUnitsChangeNothing(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
-
-func TestTheEdgeIsMeasuredOnTheRangesOwnScale(t *testing.T) {
-	for best, want := range map[float64]string{1.1e-5: "lower edge", 1e-4: "", 0.9: "at the upper edge", 5: "above the upper edge of its range (1e-5 to 1)", math.Sqrt(1e-5): ""} {
-		winner := Config{Point: space.Point{{Name: "lr", Value: space.Float(best)}}, Finished: true}
-		got := paramOf(event.Param{Name: "lr", Log: true, Bounds: []float64{1e-5, 1}}, []Config{winner}).Edge
-		if !strings.Contains(got, want) || want == "" && got != "" {
-			t.Errorf("at %v: %q, want %q", best, got, want)
-		}
-	}
-}

@@ -163,11 +163,7 @@ func (e Evidence) Analyse() *Findings {
 		f.Early = &stages[0]
 	}
 	for _, p := range e.params {
-		param := paramOf(p, e.configs)
-		if e.forks {
-			param.Edge = "" // the best's values are only the last of a schedule
-		}
-		f.Params = append(f.Params, param)
+		f.Params = append(f.Params, paramOf(p, e.configs))
 	}
 	f.Weighed, f.Basis = e.weigh(f.Params)
 	slices.SortStableFunc(f.Params, func(a, b Param) int { return b.Percent - a.Percent })

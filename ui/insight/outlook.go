@@ -94,8 +94,6 @@ func (e Evidence) trend(f *Findings, best, third Config) Outlook {
 		return because(MayHelp, "%s, but few come near the best, %s; the third has %s", found, text.Number(best.Score), text.Number(third.Score))
 	case len(inOrder) < leastToLevel:
 		return because(MayHelp, "%s, but it takes %d to say that a search has levelled off", found, leastToLevel)
-	case f.Weighed && f.Params[0].Edge != "":
-		return because(Levelled, "%s. A wider range of %s may, since the best lies at its edge", found, text.Clean(f.Params[0].Name))
 	}
 	return because(Levelled, "%s, and the best three are close", found)
 }

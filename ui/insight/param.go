@@ -24,9 +24,8 @@ type Param struct {
 	// Labels their values. One that is no number has the places 0, 1, 2 and so on.
 	Levels []float64
 	Labels []string
-	// Best is its value in the best configuration, and Edge a sentence if that
-	// lies at an end of the range.
-	Best, Edge string
+	// Best is its value in the best configuration.
+	Best string
 
 	// searched is its range. Scale is wider if a value beyond that was tried.
 	searched  scale.Scale
@@ -71,9 +70,6 @@ func paramOf(described event.Param, configs []Config) Param {
 	if described.Bounds != nil {
 		p.searched = scale.Of(described.Log, described.Bounds...)
 	}
-	if len(configs) > 0 && configs[0].Finished && (described.Bounds != nil || len(tried) > 2) {
-		p.Edge = p.edge()
-	}
 	return p
 }
 
@@ -100,28 +96,6 @@ func (p *Param) label(configs []Config) {
 		p.Labels, p.Levels = append(p.Labels, text.Value(value)), append(p.Levels, float64(i))
 	}
 	p.Scale, p.unordered = scale.Scale{Low: -0.5, High: float64(len(values)) - 0.5}, true
-}
-
-func (p *Param) edge() string {
-	const near = 0.05
-	best := p.Places[0]
-	var side string
-	switch along := p.searched.Share(best); {
-	case along < 0:
-		side = "below the lower"
-	case along > 1:
-		side = "above the upper"
-	case p.Levels != nil && best != p.Scale.Low && best != p.Scale.High:
-		return ""
-	case along < near:
-		side = "at the lower"
-	case along > 1-near:
-		side = "at the upper"
-	default:
-		return ""
-	}
-	return fmt.Sprintf("The best %s, %s, lies %s edge of its range (%s to %s); a better one may lie beyond.",
-		text.Clean(p.Name), text.Number(best), side, text.Number(p.searched.Low), text.Number(p.searched.High))
 }
 
 // unit returns where a configuration lies from 0 to 1, so that an even draw

@@ -18,7 +18,7 @@ const mostCurves = 150
 
 // curves draws the trials one by one.
 func (m *maker) curves() figure {
-	f := figure{caption: "Each curve is a trial's score as it was judged. A triangle scores where one leaves the plot."}
+	f := figure{caption: "Each curve is a trial's score as it was judged. A triangle marks where one leaves the plot."}
 	most, sampled := mostCurves/min(max(len(m.Tasks), 1), mostTasks), false
 	m.eachTask(&f, func(task int) *panel {
 		trials := slices.DeleteFunc(slices.Clone(m.ranked), func(t *state.Trial) bool { return t.Task != task || len(t.History) == 0 })

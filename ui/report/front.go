@@ -83,7 +83,7 @@ func (m *maker) frontDot(f *figure, search int, s *sched.Standing) draw.GlyphSty
 		return f.dot("dominated", dot(grey, 1.8))
 	case len(m.searches) > 1:
 		return f.dot(m.searches[search].Name, look.dot)
-	case s == m.standings[0]:
+	case s.Config == m.standings[0].Config:
 		return f.dot("best", winnerDot)
 	case hasFront:
 		return f.dot("Pareto front", look.dot)

@@ -91,6 +91,8 @@ func (m *maker) scatters(stage *insight.Stage, scoreName, caption string) figure
 		p := newPanel(param.Name, scoreName, param.Scale, stage.Scale(m.log))
 		if param.Labels != nil {
 			p.X.Tick.Marker = levelTicks(param)
+		} else if !slices.ContainsFunc(param.Places, hasFraction) {
+			p.X.Tick.Marker = wholeTicks(param.Scale)
 		}
 		for _, rank := range slices.Backward(ranks) {
 			if at := (plotter.XY{X: param.Places[rank], Y: stage.Scores[rank]}); !math.IsNaN(at.X) {

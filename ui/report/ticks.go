@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -50,6 +51,18 @@ func linearTicks(low, high float64) (ticks plot.ConstantTicks) {
 	}
 	return ticks
 }
+
+// wholeTicks is for a parameter that takes only whole numbers.
+func wholeTicks(s scale.Scale) (ticks plot.ConstantTicks) {
+	for _, tick := range ticksOf(s) {
+		if !hasFraction(tick.Value) {
+			ticks = append(ticks, plot.Tick{Value: tick.Value, Label: strings.TrimSuffix(tick.Label, ".0")})
+		}
+	}
+	return ticks
+}
+
+func hasFraction(x float64) bool { return math.Abs(x-math.Round(x)) > 1e-9*math.Abs(x) }
 
 // tickLabel writes a number briefly, but so that it differs from one a step away.
 func tickLabel(at, step float64) string {
