@@ -59,9 +59,6 @@ type Review struct {
 // trials. If not, the site queues them, and only their number is limited.
 func (s Site) Divided() bool { return !s.Remote }
 
-// AssignsDevices reports whether the site chooses a job's GPUs and names them to it.
-func (s Site) AssignsDevices() bool { return s.Remote }
-
 // JobsOutliveRunner reports whether jobs go on when the runner dies, so that
 // the next one has to adopt them.
 func (s Site) JobsOutliveRunner() bool { return s.Remote }

@@ -73,10 +73,7 @@ func fatalIn(lines []string) string {
 	return ""
 }
 
-// RanOutOfGPU reports whether a failure came from a lack of room on a GPU. A
-// trial may also survive such a lack, and fail later of something else.
-func RanOutOfGPU(logs Logs) bool { return lackOfGPU(logs.recent()) != "" }
-
+// lackOfGPU looks only at the cause, since a trial may survive such a lack and fail later of something else.
 func lackOfGPU(lines []string) string {
 	cause := causeIn(lines)
 	if gpuOutOfMemory.MatchString(cause) {
