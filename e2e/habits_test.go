@@ -109,6 +109,13 @@ var habits = []struct {
 		s.common = append(s.common, at)
 		add(&s.before, "lock = open(%q, %q)\nfcntl.flock(lock, fcntl.LOCK_EX)", at, oneOf(s.Rand, "a", "w"))
 	}},
+	{"takes a lock that outlives it", func(s *script) {
+		add(&s.before, "while True:\n    try: os.mkdir(%q); break\n    except FileExistsError: time.sleep(0.01)", "busy.lock")
+		add(&s.after, "os.rmdir('busy.lock')")
+	}},
+	{"refuses a folder that exists", func(s *script) {
+		add(&s.before, "os.makedirs(%q)", oneOf(s.Rand, "experiment", "logs/first"))
+	}},
 	{"fills a cache", func(s *script) {
 		at := oneOf(s.Rand, "cache/features.npy", ".cache/tokens", "data/processed.pt", "vocab.txt", "features.pkl")
 		s.common = append(s.common, at)

@@ -36,6 +36,7 @@ func (r *Runner) carryOut(effect engine.Effect, unrecorded error) {
 		r.examine(r.jobs[e.Lease])
 	case engine.Drain:
 		r.heedScript(r.jobs[e.Lease])
+		r.jobs[e.Lease].attempt.Clean = e.Clean
 		r.jobs[e.Lease].follower.End(e.Clean)
 	case engine.Diagnose:
 		r.diagnose(r.jobs[e.Lease], e.Exit)

@@ -52,7 +52,7 @@ func Again(v *state.View, t *state.Trial) string {
 	switch {
 	case launch == nil || v.Schedule.Traits().Forks:
 		return ""
-	case launch.NeedsRunner:
+	case launch.NeedsRunner || workspace.HasIsolated(v.Folder):
 		return fmt.Sprintf("sweeptui rerun %s %d --same-seed", command.Quote(folder.Short(v.Folder)), t.ID)
 	}
 	// Only the end of the path is replaced, since the sweep may have been moved.

@@ -72,7 +72,7 @@ func (s *stage) start(trial int) {
 		s.must(os.RemoveAll(dir))
 	}
 	s.must(os.MkdirAll(dir, 0o777))
-	a := &Attempt{Sweep: s.sweep, Values: command.Values{Style: s.sweep.Style, Trial: trial, TrialDir: dir,
+	a := &Attempt{Sweep: s.sweep, Clean: true, Values: command.Values{Style: s.sweep.Style, Trial: trial, TrialDir: dir,
 		Point: space.Point{{Name: "x", Value: space.Int(int64(100 + trial))}}}}
 	place, err := s.Prepare(a)
 	s.must(err)
@@ -110,15 +110,20 @@ func (s *stage) shell(trial int, line string) {
 }
 
 // play carries out steps: "+1" starts trial 1, "1: LINE" has it run a line, "-1"
-// ends it, and "1= LINE" is all three. A trial's line is followed by a look.
+// ends it, and "1= LINE" is all three. "1! TEXT" has it die with those last words.
+// A trial's line is followed by a look.
 func (s *stage) play(steps ...string) {
 	s.Helper()
 	for _, step := range steps {
-		trial, _ := strconv.Atoi(strings.Trim(step[:2], "+-:="))
+		trial, _ := strconv.Atoi(strings.Trim(step[:2], "+-:=!"))
 		switch {
 		case step[0] == '+':
 			s.start(trial)
 		case step[0] == '-':
+			s.Finish(s.attempts[trial])
+		case step[1] == '!':
+			s.attempts[trial].Clean = false
+			s.must(os.WriteFile(s.folder.Logs(trial)[1], []byte(step[2:]), 0o666))
 			s.Finish(s.attempts[trial])
 		case step[1] == '=':
 			s.start(trial)

@@ -73,7 +73,7 @@ func isForeign(dir string) bool {
 		return true
 	}
 	name := filepath.Base(dir)
-	if strings.HasPrefix(name, ".") && !outputName.MatchString(name[1:]) && (!isModel(name) || name == ".ipynb_checkpoints") || slices.Contains([]string{"__pycache__", "node_modules", "site-packages"}, name) {
+	if strings.HasPrefix(name, ".") && !outputName.MatchString(name[1:]) && !lockName.MatchString(name) && (!isModel(name) || name == ".ipynb_checkpoints") || slices.Contains([]string{"__pycache__", "node_modules", "site-packages"}, name) {
 		return true
 	}
 	if journal := filepath.Join(dir, "events.jsonl"); stat(journal) != nil {

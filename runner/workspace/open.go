@@ -39,6 +39,9 @@ func recall(f folder.Folder) memory {
 	return m
 }
 
+// HasIsolated reports whether a sweep has found that its trials cannot run in the project.
+func HasIsolated(f folder.Folder) bool { return recall(f).Isolated }
+
 func (m memory) write(f folder.Folder) error {
 	data, err := json.Marshal(m)
 	return cmp.Or(err, os.MkdirAll(f.File(codeFolder), 0o777), replace(f.File(memoryFile), data))

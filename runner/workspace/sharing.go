@@ -38,14 +38,16 @@ func (w *Workspace) look() {
 
 // sharers returns the attempts since the last look that reach a path of the project.
 func (w *Workspace) sharers(path string) []*Attempt {
-	return slices.DeleteFunc(slices.Clone(w.attempts), func(a *Attempt) bool {
-		for at := range upward(path) {
-			if a.links[at] {
-				return false
-			}
+	return slices.DeleteFunc(slices.Clone(w.attempts), func(a *Attempt) bool { return !a.reaches(path) })
+}
+
+func (a *Attempt) reaches(path string) bool {
+	for at := range upward(path) {
+		if a.links[at] {
+			return true
 		}
-		return a.links != nil && !(a.links["."] && filepath.IsLocal(path))
-	})
+	}
+	return a.links == nil || a.links["."] && filepath.IsLocal(path)
 }
 
 func (w *Workspace) noteEdit(path string, e entry) {
@@ -145,6 +147,24 @@ func (w *Workspace) separate(c change, writers []*Attempt, why string) {
 	if w.isolated() && len(writers) == 0 {
 		return // the user may do with the project as they please
 	}
+	w.stopSharing(c, why)
+	disturbed := writers
+	if !c.kept {
+		disturbed = slices.Concat(writers, c.authors)
+	}
+	// A trial that has the project's folder to itself runs as it would by hand. But
+	// what looks like its input may have been changed by the user instead.
+	foundAsByHand := len(c.authors) > 0 && sameTrial(slices.Concat(c.authors, writers)) ||
+		len(c.authors) == 0 && c.original && (isModel(c.path) || recordName.MatchString(c.path))
+	if foundAsByHand && sameTrial(disturbed) && !slices.ContainsFunc(disturbed, func(a *Attempt) bool { return a.links != nil }) {
+		return
+	}
+	for _, a := range disturbed {
+		w.repeat(a, "it shared "+c.path+" with other trials")
+	}
+}
+
+func (w *Workspace) stopSharing(c change, why string) {
 	w.isolate(why)
 	w.conflicted, c.contested = true, true
 	w.noteLeftovers()
@@ -161,21 +181,6 @@ func (w *Workspace) separate(c change, writers []*Attempt, why string) {
 		delete(w.snapshot.Entries, c.path)
 	}
 	w.persist(nil)
-
-	disturbed := writers
-	if !c.kept {
-		disturbed = slices.Concat(writers, c.authors)
-	}
-	// A trial that has the project's folder to itself runs as it would by hand. But
-	// what looks like its input may have been changed by the user instead.
-	foundAsByHand := len(c.authors) > 0 && sameTrial(slices.Concat(c.authors, writers)) ||
-		len(c.authors) == 0 && c.original && (isModel(c.path) || recordName.MatchString(c.path))
-	if foundAsByHand && sameTrial(disturbed) && !slices.ContainsFunc(disturbed, func(a *Attempt) bool { return a.links != nil }) {
-		return
-	}
-	for _, a := range disturbed {
-		w.repeat(a, "it shared "+c.path+" with other trials")
-	}
 }
 
 func sameTrial(attempts []*Attempt) bool {
@@ -240,8 +245,8 @@ func (w *Workspace) shareCache(path string) {
 // snapshot does not hand it to other trials.
 func (w *Workspace) noteLeftovers() {
 	for path, f := range w.watcher.files {
-		byTrial := len(f.authors) > 0 && (!f.original && !isData(path) || isModel(path) || f.contested && !f.original)
-		if byTrial || f.isFolder && !f.original && outputName.MatchString(filepath.Base(path)) {
+		byTrial := len(f.authors) > 0 && (!f.original && !isData(path) || isModel(path))
+		if byTrial || !f.original && (f.contested || f.isFolder && outputName.MatchString(filepath.Base(path))) {
 			w.Leftovers[path] = f.stamp
 		}
 	}

@@ -48,6 +48,11 @@ func TestWhatTrialsMayShare(t *testing.T) {
 		"a waiting trial loses its link too": {keys: "isolate = true", setup: "mkdir data", isolates: true, repeated: []int{2},
 			steps: []string{"1= test -L data", "2= echo a > data/best.pt", "1= test ! -L data"}},
 
+		"a folder that must be new":         {isolates: true, repeated: []int{2}, steps: []string{"1= mkdir exp", "+2", "2! FileExistsError: File exists: 'exp'", "2= mkdir exp"}},
+		"a failure of its own":              {steps: []string{"+1", "1: mkdir exp", "1! FileExistsError: File exists: 'exp'", "+2", "2! exp is too large"}},
+		"a lock that a pruned trial leaves": {setup: "echo 'mkdir .lock' > t.sh", isolates: true, steps: []string{"+1", "1: sh t.sh", "1!", "2= sh t.sh"}},
+		"a lock that the kernel frees":      {setup: "echo '# flock a.lock' > t.sh", steps: []string{"+1", "+2", "1: touch a.lock", "1!"}},
+
 		"an absolute path in the project": {setup: `echo "echo \$1 > $PWD/model.pt" > t.sh`, isolates: true,
 			steps: []string{"1= sh t.sh a", "2= sh t.sh b", "0:" + holds("model.pt", "a"), "0:" + holds(kept("2", "model.pt"), "b")}},
 		"an absolute path elsewhere": {setup: `mkdir -p ../far/out; echo x > ../far/out/base; echo "cd $HOME/far/out; cat base; echo \$1 > model.pt" > t.sh`, isolates: true,

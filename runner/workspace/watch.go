@@ -39,6 +39,8 @@ type watched struct {
 	listed bool
 	// unsettled says that the stamp was too recent to be trusted.
 	unsettled bool
+	// seen is when it was first found.
+	seen time.Time
 	// original says that the project had it before the sweep.
 	original bool
 	// head is the digest of its first headLength bytes, if known.
@@ -179,7 +181,7 @@ func (w *watcher) explore(top string) (changes []change) {
 			if w.files[path] != nil || inSnapshot || e.Type()&^os.ModeDir != 0 || unix.Stat(w.inProject(path), &info) != nil {
 				continue
 			}
-			f := &watched{original: !listed && info.Ctim.Nano() < w.Taken.UnixNano()}
+			f := &watched{seen: time.Now(), original: !listed && info.Ctim.Nano() < w.Taken.UnixNano()}
 			f.note(&info)
 			isRoutine := f.original || isData(path)
 			switch {

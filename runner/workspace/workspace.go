@@ -82,6 +82,8 @@ func (w *Workspace) Folder() folder.Folder { return w.folder }
 type Attempt struct {
 	Sweep *spec.Sweep
 	command.Values
+	// Clean says that it has ended by itself, and without an error. Finish reads it.
+	Clean bool
 
 	began time.Time
 	// marks are what it may name files after, and assigned are the paths that its command gives to it alone.
@@ -90,7 +92,9 @@ type Attempt struct {
 	links map[string]bool
 	// repeats is how often its trial had been repeated when it began.
 	repeats int
-	over    atomic.Bool
+	// finishedBefore is how many attempts had finished by then.
+	finishedBefore int
+	over           atomic.Bool
 }
 
 // Leave says that an attempt has no processes, and will have none. It never blocks.
@@ -163,7 +167,8 @@ func (w *Workspace) enter(a *Attempt, isolated bool) {
 		a.links = w.currentPattern().links
 	}
 	a.marks, a.assigned = marksOf(a, w.snapshot.words), assignedTo(a)
-	a.began, a.repeats, w.attempts = time.Now(), w.repeats[a.Trial], append(w.attempts, a)
+	a.began, a.repeats, a.finishedBefore = time.Now(), w.repeats[a.Trial], w.finished
+	w.attempts = append(w.attempts, a)
 }
 
 // Adopt takes on an attempt that an earlier runner started in dir.
@@ -193,6 +198,9 @@ func (w *Workspace) Finish(a *Attempt) {
 	var err error
 	if a.repeats == w.repeats[a.Trial] {
 		err = w.keepFiles(a)
+	}
+	if !a.Clean && a.repeats == w.repeats[a.Trial] && (w.isolated() || !w.sweep.Isolate.Off) {
+		w.noteBlocking(a)
 	}
 	if w.conflicted && a.links == nil {
 		w.noteLeftovers()

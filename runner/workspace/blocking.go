@@ -1,0 +1,65 @@
+package workspace
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// One trial can also stand in another's way without overwriting anything: it
+// makes a folder that must not exist yet, or is ended while it holds a lock file.
+
+var (
+	lockName   = regexp.MustCompile(`(?i)(^|[_.-])(lock|lockfile|lck)([_.-]|$)`)
+	inTheWay   = regexp.MustCompile(`(?im)^.*(exists|already|not empty|no such file|\block|temporarily unavailable).*$`)
+	kernelLock = []string{"flock", "lockf", "FileLock", "portalocker", "fasteners"}
+)
+
+// noteBlocking comes when an attempt has failed or been ended. It looks for a
+// path that trials have made, and that has stopped this one or would stop the next.
+func (w *Workspace) noteBlocking(a *Attempt) {
+	complaints := strings.Join(inTheWay.FindAllString(string(tail(w.folder.Logs(a.Trial)[1], 1000)), -1), "\n")
+	named := map[string]bool{}
+	for _, word := range pathInText.FindAllString(complaints, -1) {
+		if word = filepath.Clean(strings.TrimRight(word, ".")); filepath.IsAbs(word) {
+			word = relative(w.snapshot.Dir, word)
+		}
+		named[word], named[filepath.Dir(word)] = true, true
+	}
+	// The kernel frees its own locks, so these only stop a script that does not wait.
+	locksStay := complaints != "" || !slices.ContainsFunc(kernelLock, func(word string) bool { return w.snapshot.words[word] })
+	for _, path := range slices.Sorted(maps.Keys(w.watcher.files)) {
+		f := w.watcher.files[path]
+		isLock := locksStay && lockName.MatchString(filepath.Base(path)) && w.snapshot.words.mentions(path)
+		if f.original || f.stamp == (stamp{}) || !named[path] && !isLock {
+			continue
+		}
+		sharers := w.sharers(path)
+		metAnother := len(sharers) > 0 || named[path] && (f.seen.Before(a.began) || w.finished > a.finishedBefore+1)
+		if !a.reaches(path) || !metAnother && !isLock {
+			continue
+		}
+		w.stopSharing(change{path: path, watched: f}, "a trial has left "+path+" in the way of others")
+		if metAnother {
+			for _, blocked := range append(sharers, a) {
+				w.repeat(blocked, "it shared "+path+" with other trials")
+			}
+		}
+		return
+	}
+}
+
+// tail returns the last bytes of a file, or nothing if it cannot be read.
+func tail(path string, most int64) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	end := make([]byte, most)
+	n, _ := file.ReadAt(end, max(0, stampOf(stat(path)).Size-most)) // a short file gives io.EOF
+	return end[:n]
+}
