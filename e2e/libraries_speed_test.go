@@ -34,15 +34,27 @@ func (b *bench) cost(line string) (wall, cpu float64) {
 	return time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 }
 
-// BenchmarkAdapters sets a sweep of init's draft beside the script by itself. Both figures are
-// of the whole run, with every start-up and the closing run.
+// BenchmarkAdapters sets a sweep of init's draft beside the script by itself. The seconds are those of the whole run,
+// with every start-up and the closing run. A trial's CPU time is what the run takes beyond one of four trials.
 func BenchmarkAdapters(b *testing.B) {
-	for _, name := range []string{"optuna_sklearn", "optuna_torch", "tune_function"} {
-		b.Run(name, func(b *testing.B) {
-			w := libraryBench(b, name+".py")
+	const few = 4
+	count := regexp.MustCompile(`(?m)(n_trials=|num_samples=|^trials = )\d+`)
+	for _, c := range []struct {
+		name   string
+		trials float64
+	}{{"optuna_sklearn", 200}, {"optuna_torch", 60}, {"tune_function", 20}} {
+		b.Run(c.name, func(b *testing.B) {
+			w := libraryBench(b, c.name+".py")
+			w.write("few.py", count.ReplaceAllString(w.read(c.name+".py"), fmt.Sprint("${1}", few)))
+			w.write("few.toml", count.ReplaceAllString(w.read("sweep.toml"), fmt.Sprint("${1}", few)))
 			measure(b, w, func(f map[string]float64) {
-				f["alone-s"], f["alone-CPU-s"] = w.cost("python " + name + ".py")
-				f["swept-s"], f["swept-CPU-s"] = w.cost("sweeptui --out out sweep.toml")
+				compare := func(way, whole, short string) {
+					f[way+"-s"], f[way+"-CPU-s"] = w.cost(whole)
+					_, fixed := w.cost(short)
+					f[way+"-CPU-ms/trial"] = 1000 * (f[way+"-CPU-s"] - fixed) / (c.trials - few)
+				}
+				compare("alone", "python "+c.name+".py", "python few.py")
+				compare("swept", "sweeptui sweep.toml", "sweeptui few.toml")
 			})
 		})
 	}
