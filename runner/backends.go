@@ -29,14 +29,12 @@ type Backend interface {
 // backend.Frozen update follows Suspend.
 type freezer interface {
 	Suspend(trial int)
-	Continue(trial int)
-	ContinueOn(trial int, cores []int)
+	Continue(trial int, cores []int)
 }
 
 var _ freezer = (*local.Backend)(nil)
 
-// DefaultBackend runs trials on this machine.
-const DefaultBackend = "local"
+const defaultBackend = "local"
 
 var backends = map[string]struct {
 	survey func(*spec.Sweep, host.Overrides) (backend.Site, error)
@@ -46,7 +44,7 @@ var backends = map[string]struct {
 	// mostJobs returns how many jobs it can hold at once, or 0 for any number.
 	mostJobs func() int
 }{
-	DefaultBackend: {
+	defaultBackend: {
 		survey: func(_ *spec.Sweep, overrides host.Overrides) (backend.Site, error) { return local.Survey(overrides) },
 		open: func(p *Plan, _ folder.Folder, s *state.Sweep) (Backend, error) {
 			return local.New(s.Run.Marker, p.Report.Site.Host)

@@ -22,7 +22,7 @@ func (r *Runner) freeze(trial int) {
 }
 
 func (r *Runner) thaw(e engine.Thaw) {
-	r.backend.(freezer).ContinueOn(e.Trial, e.Cores)
+	r.backend.(freezer).Continue(e.Trial, e.Cores)
 	r.endFreeze(e.Trial)
 }
 

@@ -59,7 +59,7 @@ type Plan struct {
 func Check(sweep *spec.Sweep, o Options) (*Plan, error) { return check(sweep, o, false) }
 
 func check(sweep *spec.Sweep, o Options, resumed bool) (*Plan, error) {
-	o.Backend = strings.ToLower(cmp.Or(o.Backend, DefaultBackend))
+	o.Backend = strings.ToLower(cmp.Or(o.Backend, defaultBackend))
 	kind, known := backends[o.Backend]
 	if !known {
 		return nil, fmt.Errorf("there is no backend %q; %s", o.Backend, text.Suggest(o.Backend, Backends()))

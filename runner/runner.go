@@ -11,11 +11,9 @@ import (
 	"time"
 
 	"sweeptui/resources/proc"
-	"sweeptui/runner/backend/trialenv"
 	"sweeptui/runner/control"
 	"sweeptui/runner/engine"
 	"sweeptui/runner/store/event"
-	"sweeptui/runner/store/folder"
 	"sweeptui/runner/store/glance"
 	"sweeptui/runner/store/state"
 )
@@ -25,9 +23,6 @@ const (
 	ExitDone   = engine.ExitDone
 	ExitFailed = engine.ExitFailed
 )
-
-// ThreadVariables tell numerical libraries how many threads to use.
-var ThreadVariables = trialenv.ThreadVariables
 
 // tickEvery is how often limits are checked.
 const tickEvery = 100 * time.Millisecond
@@ -58,20 +53,9 @@ type Runner struct {
 	last       *event.Finished
 }
 
-// Open takes the sweep in a folder, which no other runner may have, and records
-// the beginning of a run. Run must follow.
-func Open(plan *Plan, f folder.Folder) (*Runner, error) {
-	view, err := state.Follow(f, state.Brief)
-	if err != nil {
-		return nil, err
-	}
-	defer view.Close()
-	return OpenView(plan, view)
-}
-
-// OpenView is Open for a sweep that has been read already. The runner goes on
-// with the view's state, which is not safe to look at until Run has returned.
-func OpenView(plan *Plan, view *state.View) (*Runner, error) {
+// Open takes over a sweep that no other runner has, and records the beginning of
+// a run. Run must follow. The view's state is not safe to look at until that returns.
+func Open(plan *Plan, view *state.View) (*Runner, error) {
 	store, err := openStore(view)
 	if err != nil {
 		return nil, err

@@ -101,14 +101,3 @@ func valueAt(leaves []*node, path []string) (value string) {
 	}
 	return value
 }
-
-// AdapterOf returns the adapter that a sweep file names, without checking the file.
-func AdapterOf(source string) Adapter {
-	root, _ := parseDocument("", []byte(source)) // one that cannot be read has no entries
-	for _, n := range root.entries() {
-		if fold(n.Key) == "adapter" {
-			return Adapter(fold(n.Scalar.String()))
-		}
-	}
-	return ""
-}

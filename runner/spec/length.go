@@ -8,9 +8,6 @@ import (
 	"sweeptui/text"
 )
 
-// LengthUnit is vocab.LengthUnit, until its last caller has moved.
-func LengthUnit(name string) string { return vocab.LengthUnit(name) }
-
 // checkLength holds max_t against the length of training that the script is given.
 func (l *loader) checkLength() {
 	if l.Command == nil || l.Rules.ASHA == nil || l.Rules.ASHA.MaxT == 0 {

@@ -88,5 +88,5 @@ func openDetached(f folder.Folder) (*runner.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runner.OpenView(plan, view)
+	return runner.Open(plan, view)
 }

@@ -207,7 +207,7 @@ func (d display) run(plan *runner.Plan, view *state.View) error {
 func (d display) runHeadless(plan *runner.Plan, view *state.View) error {
 	signals := stopSignals()
 	relay := plain.NewRelay(view, os.Stdout, d.json)
-	r, err := runner.OpenView(plan, view)
+	r, err := runner.Open(plan, view)
 	if errors.Is(err, journal.ErrBusy) {
 		return err
 	} else if err != nil {

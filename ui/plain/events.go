@@ -19,9 +19,9 @@ import (
 // reportEvery is how often a trial's reports are shown between its rungs.
 const reportEvery = 5 * time.Second
 
-// Printer follows a journal. It is a reader like any other, so an output that
+// printer follows a journal. It is a reader like any other, so an output that
 // blocks holds up no decision.
-type Printer struct {
+type printer struct {
 	view *state.View
 	out  *bufio.Writer
 	// shown holds when each running trial's last report was printed.
@@ -31,9 +31,9 @@ type Printer struct {
 	print    func(event.Record)
 }
 
-// NewPrinter returns a printer of the events that the view has yet to read.
-func NewPrinter(view *state.View, out io.Writer, asJSON bool) *Printer {
-	p := &Printer{view: view, out: bufio.NewWriter(out), shown: map[int]time.Time{}}
+// newPrinter returns a printer of the events that the view has yet to read.
+func newPrinter(view *state.View, out io.Writer, asJSON bool) *printer {
+	p := &printer{view: view, out: bufio.NewWriter(out), shown: map[int]time.Time{}}
 	p.print = p.printLine
 	if asJSON {
 		p.print = p.printJSON
@@ -41,25 +41,15 @@ func NewPrinter(view *state.View, out io.Writer, asJSON bool) *Printer {
 	return p
 }
 
-// CatchUp prints what has happened since the last call. An output that has
-// gone away is no error: the sweep goes on without it.
-func (p *Printer) CatchUp() error {
-	defer p.out.Flush()
-	return p.view.Refresh(func(r event.Record) error {
-		p.print(r)
-		return nil
-	})
-}
-
-func (p *Printer) printJSON(r event.Record) {
+func (p *printer) printJSON(r event.Record) {
 	line, _ := r.AppendLine(p.out.AvailableBuffer()) // it was read from JSON
 	_, _ = p.out.Write(line)
 }
 
-func (p *Printer) printLine(r event.Record) { _, _ = p.out.WriteString(p.line(r)) }
+func (p *printer) printLine(r event.Record) { _, _ = p.out.WriteString(p.line(r)) }
 
 // line words an event that the view has just folded in, or returns "".
-func (p *Printer) line(r event.Record) string {
+func (p *printer) line(r event.Record) string {
 	var line string
 	switch e := r.Event.(type) {
 	case *event.Noticed:
@@ -98,7 +88,7 @@ func about(t *state.Trial, news string) string {
 	return fmt.Sprintf("#%-3d %s", t.ID, news)
 }
 
-func (p *Printer) describe(t *state.Trial, r event.Record) string {
+func (p *printer) describe(t *state.Trial, r event.Record) string {
 	switch e := r.Event.(type) {
 	case *event.Waiting:
 		// Of a long queue, only the front is news.
@@ -128,12 +118,12 @@ func (p *Printer) describe(t *state.Trial, r event.Record) string {
 
 func isQueued(t *state.Trial) bool { return t != nil && t.Phase == state.Queued }
 
-func (p *Printer) wait(reason string) string {
+func (p *printer) wait(reason string) string {
 	p.lastWait = reason
 	return "queued: " + reason
 }
 
-func (p *Printer) start(t *state.Trial) string {
+func (p *printer) start(t *state.Trial) string {
 	line := strings.TrimSpace("started " + text.Point(t.Point.Only(p.view.Varying())))
 	var notes []string
 	switch {
@@ -156,7 +146,7 @@ func (p *Printer) start(t *state.Trial) string {
 	return line
 }
 
-func (p *Printer) report(e *event.Reported, at time.Time) string {
+func (p *printer) report(e *event.Reported, at time.Time) string {
 	if e.Verdict != sched.Continue || e.Ruling == nil && at.Sub(p.shown[e.Trial]) < reportEvery {
 		return ""
 	}
@@ -168,7 +158,7 @@ func (p *Printer) report(e *event.Reported, at time.Time) string {
 	return line
 }
 
-func (p *Printer) end(t *state.Trial, at time.Time) string {
+func (p *printer) end(t *state.Trial, at time.Time) string {
 	line := string(t.Status)
 	switch {
 	case t.Status == event.StatusCompleted && t.Reports > 0:

@@ -16,7 +16,7 @@ const mostBacklog = 1 << 20
 // the runner folds it in, which spares a second fold, and writes on another
 // goroutine, so that an output that blocks holds up no decision.
 type Relay struct {
-	printer *Printer
+	printer *printer
 	asJSON  bool
 
 	mu      sync.Mutex
@@ -25,7 +25,7 @@ type Relay struct {
 
 // NewRelay returns a relay for the runner that is about to take over the view.
 func NewRelay(view *state.View, out io.Writer, asJSON bool) *Relay {
-	r := &Relay{printer: NewPrinter(view, out, asJSON), asJSON: asJSON}
+	r := &Relay{printer: newPrinter(view, out, asJSON), asJSON: asJSON}
 	if !asJSON {
 		view.Observe = r.note
 	}

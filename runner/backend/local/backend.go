@@ -103,11 +103,8 @@ func (b *Backend) Stop(trial int, grace time.Duration) {
 // continued first.
 func (b *Backend) Suspend(trial int) { b.setFrozen(trial, true) }
 
-// Continue lets a frozen tree go on.
-func (b *Backend) Continue(trial int) { b.setFrozen(trial, false) }
-
-// ContinueOn lets a frozen tree go on, on the cores that it has now.
-func (b *Backend) ContinueOn(trial int, cores []int) {
+// Continue lets a frozen tree go on, on the cores that it has now.
+func (b *Backend) Continue(trial int, cores []int) {
 	b.withSlotOf(trial, func(s *slot) {
 		if len(cores) > 0 && !slices.Equal(cores, s.cores) {
 			proc.Move(proc.Descendants(s.keeper.PID), cores)

@@ -215,14 +215,14 @@ func TestAFrozenTreeGoesOnAsIfNothingHadHappened(t *testing.T) {
 			r := newRig(t, script, func(job *backend.Job) { job.Env = []string{"WORKER=" + worker} })
 			r.await("log", "ready")
 			for range 10 {
-				r.Continue(1)
+				r.Continue(1, nil)
 				r.Suspend(1)
 				frozen := next[backend.Frozen](r)
 				running := slices.DeleteFunc(proc.Descendants(r.Keeper.PID), func(p proc.Process) bool { return p.Stopped() || p.Dead() })
 				if len(running) > 0 || len(frozen.Unstopped) > 0 || frozen.Memory == 0 {
 					t.Fatalf("%v run after %+v", running, frozen)
 				}
-				r.Continue(1)
+				r.Continue(1, nil)
 				r.awaitThaw()
 			}
 			r.touch("go")

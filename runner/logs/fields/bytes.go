@@ -2,7 +2,6 @@ package fields
 
 func isDigit(c byte) bool    { return c >= '0' && c <= '9' }
 func isLetter(c byte) bool   { return c|0x20 >= 'a' && c|0x20 <= 'z' }
-func isUpper(c byte) bool    { return c >= 'A' && c <= 'Z' }
 func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
 
 // skipSpaces returns the index of the first byte from i on that is no space or tab.
