@@ -43,7 +43,7 @@ func (l *loader) keys() []key {
 			doc: "How many runs there are in all, counting re-runs. With only `limits.budget`, a sampled search goes on until that is spent."},
 		{name: "seed", form: integer(&l.Search.Seed, 0, math.MaxUint32), byDefault: "0", doc: "Seeds the search. A trial's seed is this plus its number."},
 		{name: "isolate", form: custom(l.readIsolate, "boolean", "array"), unset: "once it is needed",
-			doc: "Whether each trial runs in [a folder of its own](folder.md#a-trials-files). A list of paths means `true`, and that those start empty."},
+			doc: "Whether each trial runs in [a folder of its own](files.md). A list of paths means `true`, and that those start empty."},
 		{name: "keep", form: integer(&l.Keep, 1, MaxTrials), unset: "all", doc: "Deletes the files of all but so many of the best configurations as the sweep goes."},
 		{name: "adapter", form: oneOf(&l.Adapter, Optuna, Ray, WandB, MLflow, TensorBoard), edit: ChangesTraining,
 			doc: "Runs [a script written for another tool](coming-from.md) unchanged."},
