@@ -5,7 +5,6 @@ package plain
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -19,8 +18,7 @@ import (
 // reportEvery is how often a trial's reports are shown between its rungs.
 const reportEvery = 5 * time.Second
 
-// printer follows a journal. It is a reader like any other, so an output that
-// blocks holds up no decision.
+// printer words a sweep's events.
 type printer struct {
 	view *state.View
 	out  *bufio.Writer
@@ -28,25 +26,12 @@ type printer struct {
 	shown map[int]time.Time
 	// lastWait is the last reason for waiting that was printed.
 	lastWait string
-	print    func(event.Record)
-}
-
-// newPrinter returns a printer of the events that the view has yet to read.
-func newPrinter(view *state.View, out io.Writer, asJSON bool) *printer {
-	p := &printer{view: view, out: bufio.NewWriter(out), shown: map[int]time.Time{}}
-	p.print = p.printLine
-	if asJSON {
-		p.print = p.printJSON
-	}
-	return p
 }
 
 func (p *printer) printJSON(r event.Record) {
 	line, _ := r.AppendLine(p.out.AvailableBuffer()) // it was read from JSON
 	_, _ = p.out.Write(line)
 }
-
-func (p *printer) printLine(r event.Record) { _, _ = p.out.WriteString(p.line(r)) }
 
 // line words an event that the view has just folded in, or returns "".
 func (p *printer) line(r event.Record) string {

@@ -1,8 +1,10 @@
 package plain
 
 import (
+	"bufio"
 	"io"
 	"sync"
+	"time"
 
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
@@ -25,7 +27,7 @@ type Relay struct {
 
 // NewRelay returns a relay for the runner that is about to take over the view.
 func NewRelay(view *state.View, out io.Writer, asJSON bool) *Relay {
-	r := &Relay{printer: newPrinter(view, out, asJSON), asJSON: asJSON}
+	r := &Relay{printer: &printer{view: view, out: bufio.NewWriter(out), shown: map[int]time.Time{}}, asJSON: asJSON}
 	if !asJSON {
 		view.Observe = r.note
 	}
