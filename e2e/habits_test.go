@@ -121,6 +121,10 @@ var habits = []struct {
 		s.common = append(s.common, at)
 		add(&s.before, "if not os.path.exists(%q): save_atomically(%[1]q, 0.125)\nw += load(%[1]q)", at)
 	}},
+	{"fills a cache slowly", func(s *script) {
+		s.common = append(s.common, "cache/index")
+		add(&s.before, "if not os.path.exists('cache/index'):\n    os.makedirs('cache', exist_ok=True)\n    with open('cache/index', 'w') as f: time.sleep(0.1); f.write('0.375')\nw += load('cache/index')")
+	}},
 	{"appends to a shared CSV", func(s *script) {
 		at := oneOf(s.Rand, "results.csv", "experiments.tsv", "history.txt")
 		if s.common = append(s.common, at); s.IntN(2) == 0 {

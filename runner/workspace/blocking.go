@@ -10,18 +10,24 @@ import (
 )
 
 // One trial can also stand in another's way without overwriting anything: it
-// makes a folder that must not exist yet, or is ended while it holds a lock file.
+// makes a folder that must not exist yet, is ended while it holds a lock file, or
+// has written half of a cache.
 
 var (
 	lockName   = regexp.MustCompile(`(?i)(^|[_.-])(lock|lockfile|lck)([_.-]|$)`)
 	inTheWay   = regexp.MustCompile(`(?im)^.*(exists|already|not empty|no such file|\block|temporarily unavailable).*$`)
+	halfRead   = regexp.MustCompile(`(?i)\bEOF|end of (file|input|data)|truncat|corrupt|unpickl|JSONDecode|BadZip|zip archive|cannot reshape|to \w+: ''`)
 	kernelLock = []string{"flock", "lockf", "FileLock", "portalocker", "fasteners"}
 )
 
 // noteBlocking comes when an attempt has failed or been ended. It looks for a
 // path that trials have made, and that has stopped this one or would stop the next.
 func (w *Workspace) noteBlocking(a *Attempt) {
-	complaints := strings.Join(inTheWay.FindAllString(string(tail(w.folder.Logs(a.Trial)[1], 1000)), -1), "\n")
+	lastWords := string(tail(w.folder.Logs(a.Trial)[1], 1000))
+	if halfRead.MatchString(lastWords) {
+		w.noteHalfCache(a)
+	}
+	complaints := strings.Join(inTheWay.FindAllString(lastWords, -1), "\n")
 	named := map[string]bool{}
 	for _, word := range pathInText.FindAllString(complaints, -1) {
 		if word = filepath.Clean(strings.TrimRight(word, ".")); filepath.IsAbs(word) {
@@ -49,6 +55,22 @@ func (w *Workspace) noteBlocking(a *Attempt) {
 			}
 		}
 		return
+	}
+}
+
+// noteHalfCache repeats an attempt that may have read a cache while another filled
+// it. If that does not help, the cache was never finished, and is shared no more.
+func (w *Workspace) noteHalfCache(a *Attempt) {
+	isSecondTime := a.repeats > 0
+	for path, f := range w.watcher.files {
+		byAnother := slices.ContainsFunc(f.authors, func(author *Attempt) bool { return author != a })
+		if !byAnother || f.original || f.contested || !isData(path) || !a.reaches(path) {
+			continue
+		}
+		if isSecondTime {
+			w.stopSharing(change{path: path, watched: f}, path+" may be half written")
+		}
+		w.repeat(a, "it may have read half of "+path)
 	}
 }
 

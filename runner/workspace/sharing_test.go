@@ -48,7 +48,10 @@ func TestWhatTrialsMayShare(t *testing.T) {
 		"a waiting trial loses its link too": {keys: "isolate = true", setup: "mkdir data", isolates: true, repeated: []int{2},
 			steps: []string{"1= test -L data", "2= echo a > data/best.pt", "1= test ! -L data"}},
 
-		"a folder that must be new":         {isolates: true, repeated: []int{2}, steps: []string{"1= mkdir exp", "+2", "2! FileExistsError: File exists: 'exp'", "2= mkdir exp"}},
+		"a folder that must be new": {isolates: true, repeated: []int{2}, steps: []string{"1= mkdir exp", "+2", "2! FileExistsError: File exists: 'exp'", "2= mkdir exp"}},
+		"half of a cache":           {repeated: []int{2}, steps: []string{"+1", "1: echo a > cache.pkl", "+2", "2! EOFError: Ran out of input"}},
+		"a cache that stays half written": {isolates: true, repeated: []int{2, 2},
+			steps: []string{"+1", "1: echo a > cache.pkl", "1!", "+2", "2! EOFError", "+2", "2! EOFError", "+2", "2: test ! -e cache.pkl", "2! EOFError"}},
 		"a failure of its own":              {steps: []string{"+1", "1: mkdir exp", "1! FileExistsError: File exists: 'exp'", "+2", "2! exp is too large"}},
 		"a lock that a pruned trial leaves": {setup: "echo 'mkdir .lock' > t.sh", isolates: true, steps: []string{"+1", "1: sh t.sh", "1!", "2= sh t.sh"}},
 		"a lock that the kernel frees":      {setup: "echo '# flock a.lock' > t.sh", steps: []string{"+1", "+2", "1: touch a.lock", "1!"}},
