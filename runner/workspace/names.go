@@ -33,10 +33,11 @@ var (
 	commandKey    = regexp.MustCompile(`(?im)^\x{feff}?\s*command\s*=`)
 )
 
-// isSource reports whether a path names a program or its settings. JSON is as
-// often a result, so it counts only under a name such as configs.
+// isSource reports whether a path names a program or its settings. JSON and text
+// are as often results, so they count only under a name such as configs.
 func isSource(path string) bool {
-	return programName.MatchString(path) || settingsName.MatchString(path) || filepath.Ext(path) == ".json" && configWord.MatchString(path)
+	ending := filepath.Ext(path)
+	return programName.MatchString(path) || settingsName.MatchString(path) || (ending == ".json" || ending == ".txt") && configWord.MatchString(path)
 }
 
 // isData reports whether a path is, or lies in, data or a cache.

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -250,31 +249,4 @@ func (w *Workspace) noteLeftovers() {
 			w.Leftovers[path] = f.stamp
 		}
 	}
-}
-
-// keepFiles copies into an attempt's folder what it alone has written in the
-// project. What it may have written besides is owed to it.
-func (w *Workspace) keepFiles(a *Attempt) error {
-	for path, f := range w.watcher.files {
-		if f.kept || !slices.ContainsFunc(f.authors, func(author *Attempt) bool { return author.Trial == a.Trial }) {
-			continue
-		}
-		from := w.snapshot.inProject(path)
-		info := stat(from)
-		// What the sweep file assigns to a trial is safe where it is.
-		if _, assigned := w.authorsOf(path, f.authors); assigned || info == nil {
-			continue
-		}
-		if f.owed = a.links != nil || !sameTrial(f.authors) || isData(path) && !f.contested || isSecret(path, head(from, headSize)); f.owed {
-			continue
-		}
-		work, err := w.currentPattern().workDir(a.TrialDir)
-		_, unstamped := stampTree(a.TrialDir, a.began)
-		to := filepath.Join(work, path)
-		if err := cmp.Or(err, unstamped, os.MkdirAll(filepath.Dir(to), 0o777), copyFile(from, to, visibleMode(from, info, to))); err != nil {
-			return err
-		}
-		f.kept = true
-	}
-	return nil
 }

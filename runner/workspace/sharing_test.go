@@ -25,6 +25,8 @@ func TestWhatTrialsMayShare(t *testing.T) {
 
 		"a model is kept, and hidden from the next": {isolates: true,
 			steps: []string{"1= echo a > model.pt", "2= test ! -e model.pt; echo b > model.pt", "0:" + holds(kept("1", "model.pt"), "a"), "0:" + holds(kept("2", "model.pt"), "b")}},
+		"a link to the latest model is kept with it": {isolates: true,
+			steps: []string{"1= mkdir out; echo a > out/3.pt; ln -s $PWD/out/3.pt latest", "0: rm -r out", "1=" + holds("latest", "a"), "2= test ! -L latest"}},
 		"a model beside another trial":                 {isolates: true, repeated: []int{1, 2}, steps: []string{"+1", "+2", "1: echo a > model.pt"}},
 		"a result of a fixed name":                     {setup: "echo '# w.npy' > t.sh", isolates: true, steps: []string{"1= echo a > w.npy", "2= test ! -e w.npy"}},
 		"any file, for a script that takes the newest": {setup: "echo 'ls -t' > t.sh", isolates: true, steps: []string{"1= echo a > 101.txt", "2= test ! -e 101.txt"}},
@@ -67,6 +69,8 @@ func TestWhatTrialsMayShare(t *testing.T) {
 
 		"an edit of code that runs": {setup: "echo '. ./lib.sh' > t.sh; echo old > lib.sh", isolates: true, repeated: []int{2},
 			steps: []string{"1= true", "+2", "0: echo new > lib.sh", "-2", "2=" + holds("lib.sh", "old"), "0:" + holds("lib.sh", "new")}},
+		"a line added to the settings": {setup: "echo '# settings.txt' > t.sh; echo a > settings.txt", isolates: true,
+			steps: []string{"1= true", "0: echo b >> settings.txt", "2=" + holds("settings.txt", "a")}},
 		"an edit that changes nothing": {steps: []string{"+1", "0: touch t.sh", "-1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
