@@ -4,32 +4,11 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"sweeptui/sched/score"
 )
 
-// auto promotes, on a ladder that it places itself. It ranks a trial by where
-// its curve is heading, and holds none at a rung that has proved to say nothing.
+// auto promotes on a ladder that it places itself, and holds no trial at a rung
+// that has proved to say nothing.
 type auto struct{ promoter }
-
-func newAuto(r *Referee) auto { return auto{promoter{r, r.gateByOutlook}} }
-
-func (a auto) Judge(t *Trial, report score.Report, pause Pause) Decision {
-	r := a.referee
-	if pause != NoPause {
-		return a.promoter.Judge(t, report, pause)
-	}
-	// To stop a trial is final, so it takes a poor score and a poor outlook.
-	d := r.Judge(t, report)
-	if d.Verdict != Prune || math.IsNaN(d.Score) {
-		return d
-	}
-	rung := r.RungAt(t, d.Ruling.Rung)
-	if arrival := a.arrival(t, rung, d); arrival.passes {
-		d.Verdict, d.Ruling.Rank = Continue, arrival.rank
-	}
-	return d
-}
 
 func (a auto) Decide(s Situation) []Action {
 	if end := cmp.Or(a.referee.lastStep(), s.FirstEnd); a.referee.ladder == nil && end > 0 {
@@ -38,7 +17,7 @@ func (a auto) Decide(s Situation) []Action {
 	return a.promoter.Decide(s)
 }
 
-// ladder counts down from half of the last step, so that each rung costs the
+// ladder counts down from a third of the last step, so that each rung costs the
 // same share of a whole trial whatever a step is. With a budget in trials, time
 // saved buys no further trial, so it has only as many rungs as leave a few to finish.
 func (a auto) ladder(end float64, trials int) []float64 {
@@ -47,7 +26,7 @@ func (a auto) ladder(end float64, trials int) []float64 {
 	unit := min(settings.GracePeriod, 1)
 	for k := range mostRungs {
 		reduction := math.Pow(settings.ReductionFactor, float64(k))
-		step := unit * math.Round(end/2/reduction/unit)
+		step := unit * math.Round(end/3/reduction/unit)
 		tooFewFinish := k > 0 && trials > 0 && float64(trials) < fewestFinishers*reduction*settings.ReductionFactor
 		if k == 0 {
 			step = max(step, settings.GracePeriod)
@@ -61,16 +40,46 @@ func (a auto) ladder(end float64, trials int) []float64 {
 	return slices.Compact(steps)
 }
 
-// gateByOutlook ranks a rung's entries by their outlook, unless that has misled there.
-func (r *Referee) gateByOutlook(lane int, rung *Rung) gate {
-	f, g := r.foresightOf(lane, rung.Step), r.gateByScore(lane, rung)
-	g.open = f.isBlind()
-	if byScore := g.rank; !f.outlookMisleads() {
-		g.rank = func(e entry) int {
-			// The very best scores go on in any case: they may have no room left to rise.
-			byScore := 1 + int(float64(byScore(e)-1)*r.ASHA.ReductionFactor)
-			return min(rankAmong(rung.outlooks, r.Mode.Gain(r.outlookOf(e))), byScore)
+// SaysNothing reports whether the order at a rung of a trial's bracket has said
+// next to nothing of the order later on, by Kendall's tau. If that is only because
+// those that went on were all alike, the poorer ones that now follow will show it.
+// It goes by the latest trials, since a search narrows as it learns.
+func (r *Referee) SaysNothing(t *Trial, rung float64) bool {
+	const fewestTrials, mostTrials, leastTau = 8, 32, 0.1
+	var curves [][]float64
+	for i := len(r.trials) - 1; i >= 0 && len(curves) < mostTrials; i-- {
+		if other := r.trials[i]; other.Bracket == t.Bracket && other.Last.Step > rung {
+			if gains := r.gainsFrom(other, rung); len(gains) > 1 {
+				curves = append(curves, gains)
+			}
 		}
 	}
-	return g
+	agreement, pairs := 0, 0
+	for i, a := range curves {
+		for _, b := range curves[:i] {
+			furthest := min(len(a), len(b)) - 1
+			order := cmp.Compare(a[furthest], b[furthest])
+			agreement, pairs = agreement+order*cmp.Compare(a[0], b[0]), pairs+order*order
+		}
+	}
+	return len(curves) >= fewestTrials && float64(agreement) < leastTau*float64(pairs)
+}
+
+// gainsFrom returns a trial's gains at a rung, at each later one that it reached,
+// and at its end. One that ended by itself stays at its last score.
+func (r *Referee) gainsFrom(t *Trial, rung float64) (gains []float64) {
+	if score, entered := t.EntryAt(rung); !entered || math.IsNaN(score) {
+		return nil
+	}
+	for _, step := range r.ladder[slices.Index(r.ladder, rung):] {
+		if score, entered := t.EntryAt(step); entered {
+			gains = append(gains, r.Mode.Gain(score))
+		} else if t.Fate == Finished {
+			gains = append(gains, r.Mode.Gain(t.Last.Value))
+		}
+	}
+	if t.Fate == Finished {
+		gains = append(gains, r.Mode.Gain(t.Last.Value))
+	}
+	return gains
 }

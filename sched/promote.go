@@ -14,7 +14,12 @@ import (
 // that wait to their end when the budget runs out.
 type promoter struct {
 	referee *Referee
-	gateOf  func(lane int, rung *Rung) gate
+	// checksRungs lets all go on from a rung that says nothing.
+	checksRungs bool
+}
+
+func (p promoter) isOpen(t *Trial, rung float64) bool {
+	return p.checksRungs && p.referee.SaysNothing(t, rung)
 }
 
 // place is where a trial stands at a rung.
@@ -33,39 +38,23 @@ func (p place) String() string {
 	return fmt.Sprintf("rank %d of %d", p.rank, p.entries)
 }
 
-// gate is how a rung treats its entries at present.
-type gate struct {
-	rank func(entry) int
-	// open lets all go on that have not diverged.
-	open bool
-}
-
-func (r *Referee) gateByScore(_ int, rung *Rung) gate {
-	return gate{rank: func(e entry) int {
-		score := r.Rule.Of(e.score)
-		return min(rung.Rank(r.Mode.Gain(score)), r.rankByFront(rung, score, e.further))
-	}}
-}
-
 // place applies the paper's rule for promotion: the best 1/eta go on.
-func (p promoter) place(t *Trial, rung *Rung, g gate, e entry, entries int) place {
-	at := place{trial: t, rung: rung, rank: g.rank(e), entries: entries, diverged: math.IsNaN(p.referee.Rule.Of(e.score))}
-	at.passes = !at.diverged && (g.open || float64(at.rank) <= float64(entries)/p.referee.ASHA.ReductionFactor)
+func (p promoter) place(t *Trial, rung *Rung, e entry, entries int, open bool) place {
+	r, score := p.referee, p.referee.Rule.Of(e.score)
+	rank := min(rung.Rank(r.Mode.Gain(score)), r.rankByFront(rung, score, e.further))
+	at := place{trial: t, rung: rung, rank: rank, entries: entries, diverged: math.IsNaN(score)}
+	at.passes = !at.diverged && (open || float64(rank) <= float64(entries)/r.ASHA.ReductionFactor)
 	return at
-}
-
-// arrival returns the place that a report, not yet recorded, gives its trial.
-func (p promoter) arrival(t *Trial, rung *Rung, d Decision) place {
-	r := p.referee
-	asOf := r.asOf(rung.Step, t, d.Report)
-	e := t.entryFor(rung.Step, &asOf)
-	return p.place(t, rung, p.gateOf(t.Bracket, rung), e, rung.Reached+1)
 }
 
 func (p promoter) Judge(t *Trial, report score.Report, pause Pause) Decision {
 	r := p.referee
 	if pause == NoPause {
-		return r.Judge(t, report)
+		d := r.Judge(t, report)
+		if d.Verdict == Prune && !math.IsNaN(d.Score) && p.isOpen(t, d.Ruling.Rung) {
+			d.Verdict = Continue
+		}
+		return d
 	}
 	d := r.assess(t, report)
 	rung := r.RungAt(t, r.stageAt(report.Step))
@@ -77,7 +66,8 @@ func (p promoter) Judge(t *Trial, report score.Report, pause Pause) Decision {
 		return d
 	}
 	d.Ruling = r.rule(rung, d.Score)
-	arrival := p.arrival(t, rung, d)
+	e := entry{rung.Step, r.asOf(rung.Step, t, d.Report).Candidates, t.Further}
+	arrival := p.place(t, rung, e, rung.Reached+1, p.isOpen(t, rung.Step))
 	d.Ruling.Rank = arrival.rank
 	// A trial may report again before it is frozen, and then waits at a later rung.
 	if t.WaitsAt > 0 || !t.Spared && !arrival.passes {
@@ -121,16 +111,16 @@ func (p promoter) Decide(s Situation) []Action {
 // places returns where the waiting trials stand: the highest rung first, and
 // the best first within a rung.
 func (p promoter) places(waiting []*Trial) []place {
-	places, gates := make([]place, len(waiting)), map[*Rung]gate{}
+	places, open := make([]place, len(waiting)), map[*Rung]bool{}
 	for i, t := range waiting {
 		rung := p.referee.RungAt(t, t.WaitsAt)
 		if rung == nil {
 			rung = &Rung{Step: t.WaitsAt, Reached: 1}
 		}
-		if _, known := gates[rung]; !known {
-			gates[rung] = p.gateOf(t.Bracket, rung)
+		if _, known := open[rung]; !known {
+			open[rung] = p.isOpen(t, rung.Step)
 		}
-		places[i] = p.place(t, rung, gates[rung], *cmp.Or(t.entryAt(t.WaitsAt), &entry{}), rung.Reached)
+		places[i] = p.place(t, rung, *cmp.Or(t.entryAt(t.WaitsAt), &entry{}), rung.Reached, open[rung])
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(cmp.Compare(b.rung.Step, a.rung.Step), a.rank-b.rank) })
 	return places

@@ -21,8 +21,6 @@ type Rung struct {
 	// vectors holds the same entries' gains, each followed by its Trial.Further
 	// at that time. It is nil in a sweep with one objective.
 	vectors [][]float64
-	// outlooks holds the same for where the entries were heading. See outlookOf.
-	outlooks []float64
 }
 
 // Ruling says how a report compared with those that reached a rung before it.
@@ -47,20 +45,18 @@ func (r *Rung) Cutoff(reduction float64) (float64, bool) {
 
 // Rank returns the place of a gain among the entries, from 1 for the best.
 // Equal gains share the higher place, and NaN is last.
-func (r *Rung) Rank(gain float64) int { return rankAmong(r.Gains, gain) }
-
-func rankAmong(rising []float64, gain float64) int {
+func (r *Rung) Rank(gain float64) int {
 	if math.IsNaN(gain) {
-		return len(rising) + 1
+		return len(r.Gains) + 1
 	}
-	return 1 + len(rising) - sort.Search(len(rising), func(i int) bool { return rising[i] > gain })
+	return 1 + len(r.Gains) - sort.Search(len(r.Gains), func(i int) bool { return r.Gains[i] > gain })
 }
 
-// entry is how a trial stood at a rung, and half-way there.
+// entry is how a trial stood at a rung.
 type entry struct {
-	rung           float64
-	score, halfway score.Candidates
-	further        []float64
+	rung    float64
+	score   score.Candidates
+	further []float64
 }
 
 // EntryAt returns the score with which the trial reached the rung at a step.
@@ -87,11 +83,6 @@ func (r *Referee) rule(rung *Rung, score float64) *Ruling {
 		ruling.Cutoff = new(r.Mode.Gain(cutoff))
 	}
 	return ruling
-}
-
-func insertSorted(rising []float64, gain float64) []float64 {
-	i, _ := slices.BinarySearch(rising, gain)
-	return slices.Insert(rising, i, gain)
 }
 
 // Ladder returns the steps of the rungs, lowest first.
@@ -147,14 +138,6 @@ func (r *Referee) stageAt(step float64) (stage float64) {
 	return stage
 }
 
-func (t *Trial) entryFor(rung float64, asOf *score.Summary) entry {
-	e := entry{rung, asOf.Candidates, asOf.Candidates, t.Further}
-	if halfway := t.AsOf(asOf.Reports / 2); halfway != nil {
-		e.halfway = halfway.Candidates
-	}
-	return e
-}
-
 // enter adds a trial to a rung, unless it is there already: entries outlive an
 // attempt, so that none counts twice.
 func (r *Referee) enter(t *Trial, step float64, asOf *score.Summary) *Rung {
@@ -162,7 +145,7 @@ func (r *Referee) enter(t *Trial, step float64, asOf *score.Summary) *Rung {
 	if _, entered := t.EntryAt(step); entered || rung == nil {
 		return nil
 	}
-	e := t.entryFor(step, asOf)
+	e := entry{step, asOf.Candidates, t.Further}
 	t.entries, t.Entries = append(t.entries, e), append(t.Entries, Mark{step, r.Rule.Of(e.score)})
 	r.fill(rung, t, e)
 	return rung
@@ -174,7 +157,8 @@ func (r *Referee) fill(rung *Rung, t *Trial, e entry) {
 	if math.IsNaN(gain) || t.Violation > 0 {
 		return
 	}
-	rung.Gains, rung.outlooks = insertSorted(rung.Gains, gain), insertSorted(rung.outlooks, r.Mode.Gain(r.outlookOf(e)))
+	i, _ := slices.BinarySearch(rung.Gains, gain)
+	rung.Gains = slices.Insert(rung.Gains, i, gain)
 	if len(r.Scoring.Objectives) > 0 {
 		rung.vectors = append(rung.vectors, append([]float64{gain}, e.further...))
 	}

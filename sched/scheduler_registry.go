@@ -23,8 +23,6 @@ const (
 type Traits struct {
 	// Keys are those of [scheduler] that it takes, besides type and max_t.
 	Keys []string
-	// Reduction is the default of reduction_factor.
-	Reduction float64
 	// FixedRungs says that its rungs follow from the sweep file, and PlacesRungs
 	// that it places them as the sweep runs. With neither, it has none.
 	FixedRungs, PlacesRungs bool
@@ -40,23 +38,25 @@ type Traits struct {
 
 var registry = map[Type]Traits{
 	Stopping: {
-		Keys:      []string{"grace_period", "reduction_factor", "brackets"},
-		Reduction: 4, FixedRungs: true,
-		build: func(r *Referee, _ Schedule, _ Breeding) Scheduler { return pruner{r} },
+		Keys:       []string{"grace_period", "reduction_factor", "brackets"},
+		FixedRungs: true,
+		build:      func(r *Referee, _ Schedule, _ Breeding) Scheduler { return pruner{r} },
 	},
 	Promoting: {
-		Keys:      []string{"grace_period", "reduction_factor", "brackets"},
-		Reduction: 4, FixedRungs: true, Waits: true, Freezes: true,
-		build: func(r *Referee, _ Schedule, _ Breeding) Scheduler { return promoter{r, r.gateByScore} },
+		Keys:       []string{"grace_period", "reduction_factor", "brackets"},
+		FixedRungs: true, Waits: true, Freezes: true,
+		build: func(r *Referee, _ Schedule, _ Breeding) Scheduler { return promoter{referee: r} },
 	},
 	Auto: {
-		Keys:      []string{"grace_period", "reduction_factor"},
-		Reduction: 3, PlacesRungs: true, Waits: true,
-		build: func(r *Referee, _ Schedule, _ Breeding) Scheduler { return newAuto(r) },
+		Keys:        []string{"grace_period", "reduction_factor"},
+		PlacesRungs: true, Waits: true,
+		build: func(r *Referee, _ Schedule, _ Breeding) Scheduler {
+			return auto{promoter{referee: r, checksRungs: true}}
+		},
 	},
 	PBT: {
-		Keys:      []string{"population", "interval", "mutate"},
-		Reduction: 4, Waits: true, Forks: true,
+		Keys:  []string{"population", "interval", "mutate"},
+		Waits: true, Forks: true,
 		build: func(r *Referee, s Schedule, b Breeding) Scheduler { return population{r, s, b} },
 	},
 }

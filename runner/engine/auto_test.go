@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"sweeptui/resources"
 	"sweeptui/runner/engine/sim"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
@@ -47,7 +46,7 @@ func TestAutoTakesNoLastStepFromATrialThatEndedEarly(t *testing.T) {
 			return p
 		})
 		s.Host = cpus(c.cpus)
-		if ladder := run(t, s).Referee.Ladder(); !slices.Equal(ladder, []float64{10}) {
+		if ladder := run(t, s).Referee.Ladder(); !slices.Equal(ladder, []float64{7}) {
 			t.Errorf("%s, and the rungs are at %v", name, ladder)
 		}
 	}
@@ -59,39 +58,17 @@ func TestAutoPlacesRungsByTheLastStepAndTheBudget(t *testing.T) {
 		budget, scheduler string
 		want              []float64
 	}{
-		{"limits.budget = '1s'", "max_t = 54", []float64{1, 3, 9, 27}},
-		{"limits.budget = '1s'", "max_t = 5400", []float64{100, 300, 900, 2700}},
-		{"limits.budget = '1s'", "max_t = 10", []float64{1, 2, 5}},
-		{"limits.budget = '1s'", "max_t = 54, grace_period = 5", []float64{9, 27}},
-		{"limits.budget = '1s'", "max_t = 54, grace_period = 40", []float64{40}},
-		{"trials = 2", "max_t = 54", []float64{27}},
-		{"trials = 36", "max_t = 54", []float64{9, 27}},
+		{"limits.budget = '1s'", "max_t = 48", []float64{1, 4, 16}},
+		{"limits.budget = '1s'", "max_t = 19200", []float64{100, 400, 1600, 6400}},
+		{"limits.budget = '1s'", "max_t = 10", []float64{1, 3}},
+		{"limits.budget = '1s'", "max_t = 48, grace_period = 3", []float64{4, 16}},
+		{"limits.budget = '1s'", "max_t = 48, grace_period = 40", []float64{40}},
+		{"trials = 2", "max_t = 48", []float64{16}},
+		{"trials = 64", "max_t = 48", []float64{4, 16}},
 	} {
 		r := run(t, scenario(t, drawn+c.budget+"\nscheduler = { type = 'auto', "+c.scheduler+" }", rising(2)))
 		if got := r.Referee.Ladder(); !slices.Equal(got, c.want) {
 			t.Errorf("with %s and %s the rungs are at %v, want %v", c.budget, c.scheduler, got, c.want)
-		}
-	}
-}
-
-// At the rung, the trial that will win is last by its score and first by its slope.
-func TestAutoLetsATrialGoOnThatIsStillRising(t *testing.T) {
-	t.Parallel()
-	for _, more := range []string{"", segmented, "resources.gpu = 1\n"} {
-		for kind, wins := range map[string]bool{"type = 'auto'": true, "type = 'promote', grace_period = 10": false} {
-			file := more + scored + "params.x = [16, 15, 14, 13, 12, 11, 0]\nscheduler = { max_t = 20, " + kind + " }"
-			s := scenario(t, file, func(t *state.Trial) sim.Process {
-				return training(t, 20, func(step float64) float64 {
-					if x := number(t, "x"); x > 0 {
-						return x + step/10
-					}
-					return step * 1.19
-				})
-			})
-			s.Host.GPU = resources.One
-			if r := run(t, s); (r.Best().ID == 7) != wins {
-				t.Errorf("%s\nwas won by trial %d", file, r.Best().ID)
-			}
 		}
 	}
 }

@@ -147,7 +147,7 @@ func describeLadder(placed sched.PlaceRungs, settings *sched.ASHA) string {
 	if placed.Trials > 0 {
 		reason += fmt.Sprintf(" and there are %d of them", placed.Trials)
 	}
-	return fmt.Sprintf("auto: %s, so %s; about 1 trial in %s goes on from a rung, chosen by its score and by how fast that is improving",
+	return fmt.Sprintf("auto: %s, so %s; about 1 trial in %s goes on from a rung",
 		reason, rungs+strings.Join(steps, ", "), text.Number(settings.ReductionFactor))
 }
 

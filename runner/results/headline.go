@@ -154,6 +154,8 @@ func (r ranking) front() string {
 func (r ranking) groups() (lines []string) {
 	for _, group := range r.GroupResults(r.standings) {
 		if best := sched.Winner(group.Standings); best != nil {
+			// The interval is the one that the other lines give to this configuration.
+			best = r.standings[slices.IndexFunc(r.standings, func(s *sched.Standing) bool { return s.Config == best.Config })]
 			lines = append(lines, fmt.Sprintf("Best with %s=%s: %s", r.Scoring.Compare, text.Value(group.Value), mention(best)))
 		}
 	}

@@ -129,7 +129,7 @@ func (l *loader) schedulerKeys() []key {
 		{name: "type", form: oneOf(&s.Type, append(sched.Types(), noScheduler)...), byDefault: `"asha"`, doc: "With `\"none\"`, only `max_t` acts."},
 		{name: "max_t", form: above(&rungs.MaxT, 0), doc: "The step at which a trial is complete. It may not cut a length that is tuned, such as `epochs`."},
 		{name: "grace_period", form: above(&rungs.GracePeriod, 0), byDefault: "1", doc: "The step of the first rung, which is where trials are first compared."},
-		{name: "reduction_factor", form: above(&rungs.ReductionFactor, 1), unset: "4, or 3 for `\"auto\"`",
+		{name: "reduction_factor", form: above(&rungs.ReductionFactor, 1), byDefault: "4",
 			doc: "One in this many trials goes on from a rung, and each rung lies this many times further than the last."},
 		{name: "brackets", form: integer(&rungs.Brackets, 1, sched.MaxRungs), byDefault: "1", doc: "Each further bracket skips one more of the lowest rungs."},
 		{name: "population", form: integer(&s.Population, 2, mostMembers), byDefault: "8", doc: "For PBT: how many members train. `trials` is then unused."},

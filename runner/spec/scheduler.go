@@ -27,7 +27,7 @@ func (l *loader) readScheduler() {
 		}
 	}
 	usual, rungs := sched.DefaultASHA(0), &l.rungs
-	rungs.ReductionFactor = cmp.Or(rungs.ReductionFactor, traits.Reduction, usual.ReductionFactor)
+	rungs.ReductionFactor = cmp.Or(rungs.ReductionFactor, usual.ReductionFactor)
 	rungs.GracePeriod, rungs.Brackets = cmp.Or(rungs.GracePeriod, usual.GracePeriod), cmp.Or(rungs.Brackets, usual.Brackets)
 	l.Rules.ASHA = new(*rungs)
 	if kind != sched.Stopping && kind != noScheduler {

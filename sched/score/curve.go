@@ -3,7 +3,6 @@ package score
 import (
 	"iter"
 	"math"
-	"sort"
 )
 
 // Report is a value that a trial printed, at a step and after so long a run.
@@ -128,18 +127,6 @@ func (c *Curve) Past() iter.Seq[Report] {
 			}
 		}
 	}
-}
-
-// AsOf returns the curve's summary after at most so many reports, or nil.
-func (c *Curve) AsOf(reports int) *Summary {
-	if c.window == nil {
-		return nil
-	}
-	samples := c.window.samples
-	if after := sort.Search(len(samples), func(i int) bool { return samples[i].Reports > reports }); after > 0 {
-		return &samples[after-1].Summary
-	}
-	return nil
 }
 
 // StopsShortOf reports whether a script that had trained to a step would surely

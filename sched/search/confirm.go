@@ -69,11 +69,7 @@ func (s *Study) confirmationIsDue(b Budget) bool {
 		return b.Trials <= min(RunsEach*s.Confirm, total/2)
 	}
 	// A re-run goes to the end, and so costs more than the average trial.
-	cost := 1.0
-	if s.ledger.steps > 0 {
-		cost = s.ledger.steps / float64(s.ledger.explored) / s.ledger.lastStep
-	}
-	odds := cost * rerunShare / (1 - rerunShare)
+	odds := s.ledger.cost() * rerunShare / (1 - rerunShare)
 	return float64(b.Trials) <= float64(total)*odds/(1+odds)
 }
 

@@ -36,6 +36,14 @@ func (l *ledger) count(t *trial, sign int) {
 	l.lastStep = max(l.lastStep, t.Last.Step)
 }
 
+// cost is the share of a whole trial's steps that the average new one has taken.
+func (l *ledger) cost() float64 {
+	if l.steps <= 0 {
+		return 1
+	}
+	return l.steps / float64(l.explored) / l.lastStep
+}
+
 func (l *ledger) compare(t *trial) {
 	const enough, enoughTies = 8, 3
 	for _, other := range t.config.trials[:min(len(t.config.trials), enough)] {

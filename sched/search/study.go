@@ -248,10 +248,14 @@ func (s *Study) Ask(b Budget) (Proposal, error) {
 	}
 	// A configuration that cannot have all its seeds is not begun.
 	if b.Trials == 0 || b.Trials >= s.Repeats {
-		point := s.method(s, rng)
+		method := s.method
+		if s.drawsAtRandom(b) {
+			method = proposeRandom
+		}
+		point := method(s, rng)
 		if point == nil && len(s.earlier) > 0 {
 			s.earlier = nil
-			point = s.method(s, rng)
+			point = method(s, rng)
 		}
 		if point != nil {
 			return Proposal{Point: point}, nil
@@ -272,6 +276,13 @@ func (s *Study) Ask(b Budget) (Proposal, error) {
 		return Proposal{}, ErrGaveUp
 	}
 	return Proposal{}, ErrExhausted
+}
+
+// drawsAtRandom holds for every third trial while poor trials cost little (as in
+// Falkner et al., 2018). A model that learns from early scores can settle on a
+// plateau where nothing learns, and only a draw that ignores it finds the way out.
+func (s *Study) drawsAtRandom(b Budget) bool {
+	return s.Algorithm != Grid && b.Trials == 0 && s.ledger.cost() < 0.5 && len(s.trials)%3 == 0
 }
 
 // accepts reports whether the point is new and allowed.

@@ -311,3 +311,22 @@ func TestTheModelProposesNoNearDuplicatesAtTheEdgeOfARange(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryThirdTrialIsDrawnAtRandomWhilePoorOnesCostLittle(t *testing.T) {
+	for lastStep, want := range map[float64]bool{1: false, 10: true} {
+		model, random := New(settings(GP, mixed)), New(settings(Random, mixed))
+		for _, trial := range sweep(New(settings(GP, mixed)), nil, 12, bowl) {
+			if trial.ID == 1 {
+				trial.Last.Step = lastStep
+			}
+			model.Tell(trial)
+			random.Tell(trial)
+		}
+		drawn, _ := random.Ask(Budget{})
+		byTime, _ := model.Ask(Budget{})
+		byCount, _ := model.Ask(Budget{Trials: 50})
+		if (byTime.Point.Key() == drawn.Point.Key()) != want || byCount.Point.Key() == drawn.Point.Key() {
+			t.Errorf("with a last step of %v, a random draw is %v and the proposals are %v and %v", lastStep, drawn, byTime, byCount)
+		}
+	}
+}
