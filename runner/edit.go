@@ -10,6 +10,7 @@ import (
 	"sweeptui/runner/spec"
 	"sweeptui/runner/store/event"
 	"sweeptui/runner/store/state"
+	"sweeptui/sched"
 	"sweeptui/sched/score"
 	"sweeptui/text"
 )
@@ -77,6 +78,11 @@ func (p past) incomparable(sweep *spec.Sweep, changes []spec.Change) string {
 	now, refused := engine.Opening(sweep), keysWith(spec.ChangesRanking, changes)
 	if p.scored > 0 {
 		refused = append(refused, keysWith(spec.ChangesReading, changes)...)
+	}
+	// A sweep keeps the reduction factor that it began with, though auto's default has changed.
+	if now.Schedule.Type == sched.Auto && p.Schedule.Type == sched.Auto {
+		now.Rules.ASHA = new(*now.Rules.ASHA)
+		now.Rules.ASHA.ReductionFactor = p.Rules.ASHA.ReductionFactor
 	}
 	sameName := func(a, b event.Param) bool { return a.Name == b.Name }
 	switch {
