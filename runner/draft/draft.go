@@ -37,6 +37,8 @@ type observation struct {
 	unreachable []setting
 	// ignored names those that it accepts, and then does not use.
 	ignored []string
+	// unreadable says which settings files could not be read, and why.
+	unreadable []string
 	asked
 	printed
 	adapted

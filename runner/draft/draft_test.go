@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -25,5 +26,27 @@ func TestADraftsBaselineIsTheCommandThatWasGiven(t *testing.T) {
 		if line.Shell != command.Join(argv) || len(s.Search.Space.Varying()) == 0 {
 			t.Errorf("%s\nbecame %s through\n%s", given, line.Shell, file)
 		}
+	}
+}
+
+func TestSettingsAreFoundInFiles(t *testing.T) {
+	for _, tt := range []struct{ rule, command, file, content, want string }{
+		{"constants", "t.py", "t.py", "LR = 0.1\nEPOCHS = 3", "base = \"t.py\""},
+		{"a Python file of settings", "t.py --config c.py", "c.py", "learning_rate = 0.1", "\nlearning_rate = { loguniform"},
+		{"a rate beside an option", "t.py --batch-size 8 --config c.yaml", "c.yaml", "lr: 0.1", "baseline = { batch_size = 8, lr = 0.1 }"},
+		{"two rates", "t.py --config c.json", "c.json", `{"lr_actor": 0.1, "lr_critic": 0.2}`, "baseline = { lr_actor = 0.1, lr_critic = 0.2 }"},
+		{"a section that an entry picks", "t.py --config c.yaml", "c.yaml", "use: adam\nsgd: {lr: 0.1}\nadam: {lr: 0.2}", `baseline = { "adam.lr" = 0.2 }`},
+		{"a file with a mistake", "t.py --lr 0.1 --config c.yaml", "c.yaml", "a:\n\tb: 1", "c.yaml is tuned, since it cannot be read"},
+	} {
+		t.Run(tt.rule, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			if err := os.WriteFile(tt.file, []byte(tt.content), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			d, err := seenPrinting(t, "python "+tt.command, "val_loss=3\nval_loss=2\n").draft()
+			if got := string(d.File) + strings.Join(d.Notes, "\n"); err != nil || !strings.Contains(got, tt.want) {
+				t.Errorf("want %q, got %v and\n%s", tt.want, err, got)
+			}
+		})
 	}
 }

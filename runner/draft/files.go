@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -72,6 +73,11 @@ func (o *observation) settingsFiles() []settingsFile {
 			argument.flag, f.path = match[1], match[3]
 		}
 		f.entries = o.entriesInUse(f.path)
+		if source := readSource(f.path); len(f.entries) == 0 && source != nil && configfile.Known(f.path) && settingsName.MatchString(argv[i-1]+argv[i]) {
+			if _, err := configfile.Parse(f.path, source); err != nil {
+				o.unreadable = append(o.unreadable, fmt.Sprintf("nothing in %s is tuned, since it cannot be read: %v", f.path, err))
+			}
+		}
 		// A copy elsewhere would not find what the file imports or includes.
 		needsItsPlace := isPython(f.path) || slices.ContainsFunc(f.entries, func(e setting) bool { return includeKey.MatchString(e.name) })
 		if !needsItsPlace {

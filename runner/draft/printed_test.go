@@ -60,6 +60,8 @@ func TestADraftFollowsWhatWasPrinted(t *testing.T) {
 		{"of two equal lines in an epoch, the second evaluates", "t.py", "Epoch 1\nacc=0.5\nacc=0.4\nEpoch 2\nacc=0.7\nacc=0.6\nEpoch 3\nacc=0.9\nacc=0.8\nEpoch 4\nacc=1\nacc=0.9\n", `name = "2nd acc"`, ""},
 		{"runs are judged by their mean", "t.py", curve + "val_acc=0.5\n" + curve + "val_acc=0.7\nval_acc=0.6\n", "name = \"val_acc\"\nmode = \"max\"  # going by its name\nwindow = 1", "Unsure"},
 		{"a loss cannot rank its own terms", "t.py --lr 0.1 --label_smoothing 0.1", curve, "\nlabel_smoothing = 0.1\n", ""},
+		{"validation on one closing frame counts", "t.py", "\rEpoch 0: 50%|# | 1/2 [00:00<00:00, 9it/s, loss=3]\rEpoch 0: 100%|##| 2/2 [00:00<00:00, 9it/s, loss=2, val_loss=2.5]" +
+			"\rEpoch 1: 0%|  | 0/2 [00:00<?, ?it/s, loss=2, val_loss=2.5]\rEpoch 1: 100%|##| 2/2 [00:00<00:00, 9it/s, loss=1, val_loss=2.5]", `name = "val_loss"`, ""},
 		{"Hydra's choices", "t.py -m optimizer=sgd,adam", "", `optimizer = ["sgd", "adam"]`, " -m "},
 		{"Hydra's range", "t.py depth=range(1,4)", "", "depth = [1, 2, 3]", "trials ="},
 		{"Hydra's interval", "t.py x=interval(0,1)", "", "x = { uniform = [0, 1] }", ""},

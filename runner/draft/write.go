@@ -20,7 +20,7 @@ type writer struct {
 }
 
 func write(seen *observation, chosen selection) Draft {
-	w := &writer{observation: seen, selection: chosen, notes: seen.adapterNotes}
+	w := &writer{observation: seen, selection: chosen, notes: slices.Concat(seen.adapterNotes, seen.unreadable)}
 	// Choices that the command gives are all tried, as Hydra would.
 	grid := !slices.ContainsFunc(w.tuned, func(s setting) bool { return s.sweep.values == nil || s.sweep.between })
 	w.Comment(`Drafted by "sweeptui init". Commands run in the folder that holds this file.`)

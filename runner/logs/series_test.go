@@ -166,6 +166,7 @@ var seriesRules = []struct {
 
 	// Tables.
 	{"a header long before its first row", lossByEpoch, "epoch  lr   loss\nloading data\ncompiling\nready\n" + epochs("%[1]d      0.1  %[3]v\n"), heldOutCurve, ""},
+	{"a split in one column's name", by("val_loss", "epoch"), "Epoch,Loss,Val Loss\n" + epochs("%[1]d,%[2]v,%[3]v\n"), heldOutCurve, ""},
 	{"a header with single spaces", lossByEpoch, "epoch lr loss\n" + epochs("%[1]d 0.1 %[3]v\nsaved the model\n"), heldOutCurve, ""},
 	{"a column that is sometimes empty", lossByEpoch, "  epoch    cp    loss    dur\n-------  ----  ------  -----\n      1     +     5.5   0.11\n      2           4.5   0.11\n", "1:5.5 2:4.5", ""},
 	{"bars without an edge", lossByEpoch, "Epoch | Loss | Time\n------+------+-----\n" + epochs("%[1]d/3 | %[3]v | 12s\n"), heldOutCurve, ""},

@@ -144,8 +144,9 @@ func (l *loader) configValue(n *node, v space.Value) func(command.Values) space.
 	}
 }
 
-// placeParams puts the parameters into the copy. One that the base lacks and
-// that serves elsewhere is left out, since a strict script would refuse it.
+// placeParams puts the parameters into the copy. One that serves elsewhere is left out
+// if the base lacks it, since a strict script would refuse it, or computes it, as in
+// batch_size = args.batch_size // devices.
 func (l *loader) placeParams() {
 	for _, p := range l.Search.Space {
 		if derived, ok := p.Base().(space.Derived); ok && l.leaderOf(p.Name) == "" {
@@ -153,8 +154,10 @@ func (l *loader) placeParams() {
 		}
 	}
 	for _, name := range l.names {
-		servesElsewhere := l.isUsed(name) && !l.Config.file.Has(name)
-		if !servesElsewhere {
+		if l.isUsed(name) && l.Config.file.Computes(name) {
+			continue
+		}
+		if servesElsewhere := l.isUsed(name) && !l.Config.file.Has(name); !servesElsewhere {
 			l.Config.params = append(l.Config.params, name)
 			l.checkConfigPath(l.declared[name], name)
 		} else if nearest, ok := l.nearestConfigPath(name); ok && (l.Command == nil || l.Command.Options()[name] == "") {

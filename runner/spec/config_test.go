@@ -91,3 +91,18 @@ func TestACopyStandsInPlaceUnlessTheScriptIsPassedIt(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAProgramComputesFromAnOptionIsLeftAlone(t *testing.T) {
+	const script = "lr = 0.1\nbatch = args.batch // 2\n"
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "t.py"), []byte(script), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	s, err := Parse("sweep.toml", []byte("command = 'python t.py --batch {batch}'\nconfig.base = 't.py'\nparams = { lr = 0.5, batch = 8 }"), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := s.Config.Fill(command.Values{Point: s.Search.Space.Resolve(nil)}); string(got) != strings.Replace(script, "0.1", "0.5", 1) {
+		t.Errorf("the copy is %q", got)
+	}
+}

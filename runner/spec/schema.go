@@ -55,6 +55,3 @@ func keySchema(k key) *jsonschema.Schema {
 	}
 	return s
 }
-
-// Schema is JSONSchema, until its last caller has moved.
-var Schema = JSONSchema()

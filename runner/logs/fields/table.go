@@ -73,6 +73,10 @@ func (t *tables) known(l line, r *Record) bool {
 // separator does, that many spaces divide its columns.
 func (t *tables) adopt(above line, spaces int, l line, under heading, r *Record) bool {
 	text := above.body
+	// The "Val Loss" of a header names one column, and does not head the table.
+	if under.text == above.text {
+		under = heading{}
+	}
 	if strings.HasPrefix(text, "# ") {
 		text = " " + text[1:] // its columns stay in place
 	}

@@ -112,6 +112,12 @@ func (f *File) Bytes() ([]byte, error) { return f.format.write(f.root, f.source)
 // Has reports whether the file has a value at a dotted path.
 func (f *File) Has(path string) bool { return f.root.follow(path) != nil }
 
+// Computes reports whether a program works out the value at a path, as from an option.
+func (f *File) Computes(path string) bool {
+	nodes := f.root.follow(path)
+	return nodes != nil && nodes[len(nodes)-1].python.computed
+}
+
 // Aliased reports whether another part of a YAML file is an alias of the value
 // at the path. That part keeps its value when this one is set.
 func (f *File) Aliased(path string) bool {

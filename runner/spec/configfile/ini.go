@@ -12,7 +12,7 @@ import (
 var (
 	iniSection = regexp.MustCompile(`^\[([^\]]+)\]`)
 	// iniEntry leaves out a line that is indented, which goes on from the one before.
-	iniEntry = regexp.MustCompile(`^([\pL_][\pL\d_./-]*)[ \t]*[=:][ \t]*(.*?)(?:[ \t]+[#;].*)?\s*$`)
+	iniEntry = regexp.MustCompile(`^([\pL_][\pL\d_./-]*)[\t\p{Zs}]*[=:][\t\p{Zs}]*(.*?)(?:[ \t]+[#;].*)?\s*$`)
 )
 
 // readINI reads lines of key = value under [sections], as configparser and gin do.
