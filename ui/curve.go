@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,7 +17,7 @@ import (
 
 // curveOf returns the scores that a trial was judged by, or its raw values.
 func (c *scene) curveOf(t *state.Trial, raw bool) []chart.Point {
-	marks := t.History
+	marks := c.CurveOf(t, cmp.Or(c.number, c.Metric))
 	if !raw {
 		marks = c.Scores(t)
 	}
@@ -25,6 +26,16 @@ func (c *scene) curveOf(t *state.Trial, raw bool) []chart.Point {
 		points[i] = chart.Point{X: m.Step, Y: m.Value}
 	}
 	return points
+}
+
+// nextNumber goes through the selected trial's other numbers, and back to its score.
+func (s *screen) nextNumber() {
+	if s.selected == nil {
+		return
+	}
+	names := append(slices.DeleteFunc(s.selected.Names(), func(name string) bool { return name == s.Step }), "")
+	s.number = names[(slices.Index(names, s.number)+1)%len(names)]
+	s.raw = s.number != ""
 }
 
 // lineOf is a trial's curve after those of the trials whose checkpoints it went on from.
@@ -129,7 +140,8 @@ func (c *scene) curves(chosen []*state.Trial, label string, width, height int) [
 	plot.Ticks = append(plot.Ticks, numberTick(plot.X.Low))
 	captions := []string{c.Metric + ": " + results.Meaning(c.Sweep), c.Metric}
 	if c.raw {
-		captions[0] = c.Metric + ", as reported"
+		name := cmp.Or(c.number, c.Metric)
+		captions = []string{name + ", as reported", name}
 	}
 	return under(c.captioned(legend, width, captions...), plot, width, height)
 }
@@ -164,7 +176,7 @@ func numberTick(at float64) chart.Tick { return chart.Tick{At: at, Label: text.N
 
 // nothingToPlot says why a plot is missing.
 func (c *scene) nothingToPlot(width, height int) []string {
-	why := "There is no value of " + text.Clean(c.Metric) + " to plot yet."
+	why := "There is no value of " + text.Clean(cmp.Or(c.number, c.Metric)) + " to plot yet."
 	switch {
 	case height <= chart.LeastHeight:
 		why = "There is no room for the plot; enter zooms a pane."

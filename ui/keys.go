@@ -120,9 +120,10 @@ func lookingKeys() []binding {
 		onTable("S", "reverse the order", func(_ *screen, l *table) { l.sortBy(l.sortedBy, !l.reversed) }).
 			hinted("reverse", func(s *screen) bool { return s.inTable() && s.table().sortedBy != "" }),
 		on("enter", "zoom the pane, or show all about a row", (*screen).toggleZoom).hinted("zoom", func(s *screen) bool { return !s.zoomed && !s.help }),
-		on("v", "plot raw values, or the judged scores", func(s *screen) { s.raw = !s.raw }).
+		on("v", "plot raw values, or the judged scores", func(s *screen) { s.raw, s.number = !s.raw, "" }).
 			hinted("raw", func(s *screen) bool { return s.shows(curvePane) }).
 			hinted("scores", func(s *screen) bool { return s.shows(curvePane) && s.raw }),
+		on("V", "plot the next number that it prints", (*screen).nextNumber),
 		on("f", "plot the parameters at the first rung", func(s *screen) { s.early = !s.early }).
 			hinted("first rung", func(s *screen) bool { return s.shows(scatterPane) && s.findings.Early != nil }).
 			hinted("final", func(s *screen) bool { return s.shows(scatterPane) && s.findings.Early != nil && s.early }),

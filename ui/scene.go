@@ -37,7 +37,9 @@ type scene struct {
 
 	// raw, early and logarithmic say how values are plotted.
 	raw, early, logarithmic bool
-	marked                  map[int]bool
+	// number, unless it is empty, is plotted raw in place of the metric.
+	number string
+	marked map[int]bool
 }
 
 // rank takes the ranking from the sweep.

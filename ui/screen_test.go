@@ -336,6 +336,19 @@ func TestAClickSelectsTheRowUnderIt(t *testing.T) {
 	}
 }
 
+func TestAnyNumberThatATrialPrintsCanBePlotted(t *testing.T) {
+	s := testScreen(t, 40, 120, 36)
+	s.happen(t, &event.Measured{Of: event.Of{Trial: s.selected.ID}, Numbers: space.Point{{Name: "a_norm", Value: space.Float(4321)}}})
+	typeIn(s, "V")
+	wantShown(t, s, "a_norm, as reported", "4321")
+	for range len(s.selected.Names()) {
+		typeIn(s, "V")
+	}
+	if s.raw {
+		t.Errorf("the keys never lead back to the score:\n%s", shown(s))
+	}
+}
+
 func TestTheDocsListEveryKey(t *testing.T) {
 	page, _ := os.ReadFile("../docs/screen.md")
 	for _, b := range bindings() {
