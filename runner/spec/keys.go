@@ -57,7 +57,7 @@ func (l *loader) keys() []key {
 		{name: "env", form: tableOf("string", "number", "boolean"), edit: ChangesTraining, doc: "Variables for each trial's [environment](#a-trials-environment)."},
 		{name: "stop", form: tableOf("number", "object"), edit: ChangesTraining,
 			doc: "A trial is complete once any of these reported numbers reaches its value, as in `stop.timesteps_total = 1e7`. The metric goes in its own direction, and others count up."},
-		{name: "metric", form: section(l.metricKeys()), doc: "The number that judges a trial. [Metrics](metrics.md) has an example for each framework."},
+		{name: "metric", form: section(l.metricKeys()), doc: "The number that judges a trial. See [metrics](metrics.md) and [scores](scores.md)."},
 		{name: "objective", form: listOf(objectiveKeys(new(sched.Objective))), edit: ChangesRanking,
 			doc: "A further number to optimize. The search then looks for the Pareto front."},
 		{name: "search", form: section(l.searchKeys()), doc: "What to try next. [Search](search.md) explains the methods."},
@@ -74,7 +74,7 @@ func (l *loader) keys() []key {
 func (l *loader) metricKeys() []key {
 	m, s := &l.Metric, &l.Search.Scoring
 	return []key{
-		{name: "name", form: someText(&m.Name), required: `"val_loss"`, edit: ChangesReading, doc: "The metric, as the script prints it."},
+		{name: "name", form: someText(&m.Name), required: `"val_loss"`, edit: ChangesReading, doc: "The metric, [as the script prints it](metrics.md#names)."},
 		{name: "mode", form: oneOf(&l.Rules.Mode, sched.Max, sched.Min), unset: "guessed, with a warning", edit: ChangesRanking, doc: "Whether more or less is better."},
 		{name: "step", form: someText(&m.Step), unset: "reports are counted", edit: ChangesReading,
 			doc: "The number that measures progress, or `\"@seconds\"` for the trial's running time. Rungs and `max_t` are in its units."},

@@ -44,20 +44,20 @@ func TestTheReferenceListsTheKeys(t *testing.T) {
 	}
 }
 
+// referenceOf returns one table, in which a bold row starts each section.
 func referenceOf(keys []key) string {
-	const header = "\n| key | default | meaning |\n|---|---|---|\n"
-	top, sections := header, ""
+	table := "\n| key | default | meaning |\n|---|---|---|\n"
 	for _, k := range keys {
 		switch {
 		case k.keys != nil:
-			sections += fmt.Sprintf("\n### `[%s]`\n\n%s\n%s%s", k.name, k.doc, header, rowsOf(k.keys, ""))
+			table += fmt.Sprintf("| **`[%s]`** | | **%s** |\n%s", k.name, k.doc, rowsOf(k.keys, ""))
 		case k.each != nil:
-			sections += fmt.Sprintf("\n### `[[%s]]`\n\n%s\n%s%s", k.name, k.doc, header, rowsOf(k.each, ""))
+			table += fmt.Sprintf("| **`[[%s]]`** | | **%s** |\n%s", k.name, k.doc, rowsOf(k.each, ""))
 		default:
-			top += rowsOf([]key{k}, "")
+			table += rowsOf([]key{k}, "")
 		}
 	}
-	return top + sections
+	return table
 }
 
 func rowsOf(keys []key, prefix string) (rows string) {
