@@ -7,7 +7,7 @@ import (
 )
 
 // auto promotes on a ladder that it places itself, and holds no trial at a rung
-// that has proved to say nothing.
+// that has proved to say little.
 type auto struct{ promoter }
 
 func (a auto) Decide(s Situation) []Action {
@@ -40,12 +40,12 @@ func (a auto) ladder(end float64, trials int) []float64 {
 	return slices.Compact(steps)
 }
 
-// SaysNothing reports whether the order at a rung of a trial's bracket has said
-// next to nothing of the order later on, by Kendall's tau. If that is only because
+// SaysLittle reports whether the order at a rung of a trial's bracket has said
+// little of the order later on, by Kendall's tau. If that is only because
 // those that went on were all alike, the poorer ones that now follow will show it.
 // It goes by the latest trials, since a search narrows as it learns.
-func (r *Referee) SaysNothing(t *Trial, rung float64) bool {
-	const fewestTrials, mostTrials, leastTau = 8, 32, 0.1
+func (r *Referee) SaysLittle(t *Trial, rung float64) bool {
+	const fewestTrials, mostTrials, leastTau = 8, 32, 0.3
 	var curves [][]float64
 	for i := len(r.trials) - 1; i >= 0 && len(curves) < mostTrials; i-- {
 		if other := r.trials[i]; other.Bracket == t.Bracket && other.Last.Step > rung {

@@ -14,12 +14,12 @@ import (
 // that wait to their end when the budget runs out.
 type promoter struct {
 	referee *Referee
-	// checksRungs lets all go on from a rung that says nothing.
+	// checksRungs lets all go on from a rung that says little.
 	checksRungs bool
 }
 
 func (p promoter) isOpen(t *Trial, rung float64) bool {
-	return p.checksRungs && p.referee.SaysNothing(t, rung)
+	return p.checksRungs && p.referee.SaysLittle(t, rung)
 }
 
 // place is where a trial stands at a rung.

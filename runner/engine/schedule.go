@@ -153,7 +153,7 @@ func describeLadder(placed sched.PlaceRungs, settings *sched.ASHA) string {
 
 // announceOpenRung says, once, that auto holds no trial back at a rung.
 func (e *Engine) announceOpenRung(t *state.Trial, rung float64) {
-	if e.sweep.Schedule.Traits().PlacesRungs && e.sweep.Referee.SaysNothing(&t.Trial, rung) && e.isNews(fmt.Sprint("open rung ", rung)) {
+	if e.sweep.Schedule.Traits().PlacesRungs && e.sweep.Referee.SaysLittle(&t.Trial, rung) && e.isNews(fmt.Sprint("open rung ", rung)) {
 		e.notice("auto: scores at step %s have said little about later ones, so all trials go on from there until that changes", text.Number(rung))
 	}
 }
