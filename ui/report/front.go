@@ -16,7 +16,7 @@ import (
 
 // front draws the score against each number that it is traded for.
 func (m *maker) front() figure {
-	f := figure{caption: "Each dot is a configuration that ran to its end, and a bar is the 95% interval of the best one's mean."}
+	f := figure{caption: "Each dot is a configuration that ran to its end, and a bar is the 95% interval of the best one's mean. A triangle lies beyond the plot."}
 	if len(m.Scoring.Objectives) > 0 {
 		f.caption += " No configuration beats one on the Pareto front in every objective."
 	}

@@ -29,6 +29,7 @@ var pageSource string
 type page struct {
 	Name, Metric, Standing, RankingRule string
 	Unfit                               []string
+	IsRerun                             bool
 
 	Winner   *winner
 	Findings *insight.Findings

@@ -104,6 +104,9 @@ func (c *Comparison) add(s Search) {
 	case s.View.Running:
 		c.Warnings = append(c.Warnings, s.Name+" is still running, so its winner may change")
 	}
+	if !r.winner.Feasible {
+		c.Warnings = append(c.Warnings, s.Name+" has not kept metric.require on its fresh seeds")
+	}
 	if r.winner.Steps.Runs > 0 {
 		c.Warnings = append(c.Warnings, s.Name+` stops once it has solved its task; to compare how soon, run it with metric.score = "reach"`)
 	}

@@ -25,8 +25,14 @@ type Search struct {
 	Standings []*sched.Standing
 }
 
-// Winner is nil if no configuration has a score and keeps within metric.require.
-func (s Search) Winner() *sched.Standing { return sched.Winner(s.Standings) }
+// Winner is nil if no configuration has a score and keeps within metric.require. A
+// rerun chooses nothing, so its one configuration counts even if it breaks a limit.
+func (s Search) Winner() *sched.Standing {
+	if s.View.Search != nil && len(s.Standings) == 1 {
+		return s.Standings[0]
+	}
+	return sched.Winner(s.Standings)
+}
 
 // Task returns the number that this search gives to a task, or -1.
 func (s Search) Task(task space.Point) int {

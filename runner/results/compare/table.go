@@ -71,8 +71,11 @@ func (c *Comparison) Caption() string {
 	first := c.rows[0].Name
 	caption := fmt.Sprintf("The best configuration of each search by %s (%s is better). Each ± is the 95%% interval of the mean over seeds. ",
 		text.Clean(results.ScoreName(c.first.Sweep)), map[bool]string{true: "higher", false: "lower"}[c.first.Rules.Mode.Gain(1) > 0])
+	if !slices.ContainsFunc(c.rows, func(r *row) bool { return results.Meaning(r.View.Sweep) != results.Meaning(c.first.Sweep) }) {
+		caption += "A run's score is " + results.Meaning(c.first.Sweep) + ". "
+	}
 	if c.scales != nil {
-		caption += "Before tasks are joined, each is scaled so that the lowest mean of a configuration is 0 and the highest 1. "
+		caption += "Before tasks are joined, each is scaled so that the poorest and the best of the searches' configurations span 0 to 1; fresh seeds may lie beyond. "
 	}
 	if c.hasTasks() {
 		caption += fmt.Sprintf("IQM is the interquartile mean of the runs on all %d tasks, and the difference is the lead of %s in it, both with a 95%% stratified bootstrap interval. ", len(c.first.Tasks), first)
