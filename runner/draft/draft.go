@@ -37,8 +37,8 @@ type observation struct {
 	unreachable []setting
 	// ignored names those that it accepts, and then does not use.
 	ignored []string
-	// unreadable says which settings files could not be read, and why.
-	unreadable []string
+	// fileNotes say what cannot be tuned in settings files, and why.
+	fileNotes []string
 	asked
 	printed
 	adapted
@@ -46,6 +46,8 @@ type observation struct {
 	written []string
 	// ran means that the command was run, and whole that it ran to its end.
 	ran, whole bool
+	// resumed means that it went on from a checkpoint, although it was not asked to.
+	resumed bool
 }
 
 // FromCommand drafts a sweep for a command that runs in the working folder. The end
@@ -89,7 +91,16 @@ func (o *observation) draft() (Draft, error) {
 	return d, fmt.Errorf("the draft searches nothing: %s", o.nothingToTune(chosen))
 }
 
-func (o *observation) program() string { return o.argv[programAt(o.argv)] }
+// program returns the script that the command runs, also where -m names it as a module.
+func (o *observation) program() string {
+	at := programAt(o.argv)
+	if at > 0 && o.argv[at-1] == "-m" {
+		if path := strings.ReplaceAll(o.argv[at], ".", "/") + ".py"; readSource(path) != nil {
+			return path
+		}
+	}
+	return o.argv[at]
+}
 
 // nothingToTune says what was looked for, where, and what to do.
 func (o *observation) nothingToTune(chosen selection) string {

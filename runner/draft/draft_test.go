@@ -32,10 +32,13 @@ func TestADraftsBaselineIsTheCommandThatWasGiven(t *testing.T) {
 func TestSettingsAreFoundInFiles(t *testing.T) {
 	for _, tt := range []struct{ rule, command, file, content, want string }{
 		{"constants", "t.py", "t.py", "LR = 0.1\nEPOCHS = 3", "base = \"t.py\""},
+		{"a module's", "-m t", "t.py", "LR = 0.1", "base = \"t.py\""},
 		{"a Python file of settings", "t.py --config c.py", "c.py", "learning_rate = 0.1", "\nlearning_rate = { loguniform"},
 		{"a rate beside an option", "t.py --batch-size 8 --config c.yaml", "c.yaml", "lr: 0.1", "baseline = { batch_size = 8, lr = 0.1 }"},
 		{"two rates", "t.py --config c.json", "c.json", `{"lr_actor": 0.1, "lr_critic": 0.2}`, "baseline = { lr_actor = 0.1, lr_critic = 0.2 }"},
 		{"a section that an entry picks", "t.py --config c.yaml", "c.yaml", "use: adam\nsgd: {lr: 0.1}\nadam: {lr: 0.2}", `baseline = { "adam.lr" = 0.2 }`},
+		{"a field of a dataclass", "t.py", "t.py", "class C:\n    lr: float = field(default=0.1)", `baseline = { "C.lr" = 0.1 }`},
+		{"a value that a branch replaces", "t.py", "t.py", "lr = 0.1\nwd = 0.1\nif big:\n    lr = 0.2\nfor e in r:\n    if e:\n        wd = 0", "baseline = { wd = 0.1 }"},
 		{"a file with a mistake", "t.py --lr 0.1 --config c.yaml", "c.yaml", "a:\n\tb: 1", "c.yaml is tuned, since it cannot be read"},
 	} {
 		t.Run(tt.rule, func(t *testing.T) {

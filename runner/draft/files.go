@@ -75,7 +75,7 @@ func (o *observation) settingsFiles() []settingsFile {
 		f.entries = o.entriesInUse(f.path)
 		if source := readSource(f.path); len(f.entries) == 0 && source != nil && configfile.Known(f.path) && settingsName.MatchString(argv[i-1]+argv[i]) {
 			if _, err := configfile.Parse(f.path, source); err != nil {
-				o.unreadable = append(o.unreadable, fmt.Sprintf("nothing in %s is tuned, since it cannot be read: %v", f.path, err))
+				o.fileNotes = append(o.fileNotes, fmt.Sprintf("nothing in %s is tuned, since it cannot be read: %v", f.path, err))
 			}
 		}
 		// A copy elsewhere would not find what the file imports or includes.
@@ -87,7 +87,7 @@ func (o *observation) settingsFiles() []settingsFile {
 			named = append(named, f)
 		}
 	}
-	script := filepath.Clean(argv[program])
+	script := filepath.Clean(o.program())
 	for _, path := range append([]string{script}, o.files...) {
 		known := slices.ContainsFunc(slices.Concat(named, others), func(f settingsFile) bool { return filepath.Clean(f.path) == path })
 		if known || !filepath.IsLocal(path) {
@@ -103,6 +103,12 @@ func (o *observation) settingsFiles() []settingsFile {
 	// Of two files that a command names, the later usually overrides the earlier.
 	slices.Reverse(named)
 	slices.SortStableFunc(others, func(a, b settingsFile) int { return promise(b.entries) - promise(a.entries) })
+	// What the script writes holds over the defaults of the modules that it imports.
+	at := slices.IndexFunc(others, func(f settingsFile) bool { return f.path == script })
+	if first := slices.IndexFunc(others, func(f settingsFile) bool { return isPython(f.path) }); at > first && first >= 0 {
+		own := others[at]
+		others = slices.Insert(slices.Delete(others, at, at+1), first, own)
+	}
 	return slices.Concat(named, others)
 }
 
@@ -117,7 +123,7 @@ func mostToTune(files []settingsFile) (best *settingsFile) {
 			best = &f
 		}
 		for _, e := range all {
-			overridden[e.word()] = true
+			overridden[e.word()] = overridden[e.word()] || e.value.String() != ""
 		}
 	}
 	return best
@@ -126,12 +132,15 @@ func mostToTune(files []settingsFile) (best *settingsFile) {
 // entriesInUse returns a file's settings, but for those that the script is seen to do without.
 func (o *observation) entriesInUse(path string) []setting {
 	entries := slices.DeleteFunc(entriesOf(path), func(e setting) bool {
+		if e.conditional && e.isTunable() {
+			o.fileNotes = append(o.fileNotes, fmt.Sprintf("the draft leaves out %s: %s gives it another value under a condition", e.name, path))
+			return true
+		}
 		arguments, called := o.calls[function{filepath.Clean(path), e.function}]
 		if e.isDefault {
 			return !sameValue(e.value, arguments[e.name[strings.LastIndexByte(e.name, '.')+1:]])
 		}
-		// Until a metric has come, the script may not have got that far.
-		return e.function > 0 && !called && o.metric != "" && len(o.files) > 0
+		return e.function > 0 && !called && o.hasTrained() && len(o.files) > 0
 	})
 	return withoutAlternatives(entries, slices.Concat(o.options, entries), o.argv)
 }
@@ -178,7 +187,7 @@ func entriesOf(path string) (entries []setting) {
 	}
 	for _, e := range file.Entries() {
 		if !e.Quoted || !plainNumber.MatchString(e.Text) {
-			entries = append(entries, setting{place: fileEntry, name: strings.Join(e.Path, "."), value: valueOf(e.Text), function: e.Function, isDefault: e.Default})
+			entries = append(entries, setting{place: fileEntry, name: strings.Join(e.Path, "."), value: valueOf(e.Text), function: e.Function, isDefault: e.Default, conditional: e.Conditional})
 		}
 	}
 	return entries

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -59,14 +58,31 @@ func (o *observation) watchTraining(ctx context.Context, patience Patience) erro
 		return fmt.Errorf("%s\nMend it first, or draft without running it with --probe 0", strings.ReplaceAll(strings.Join(lines, "\n  | "), r.workDir+"/", ""))
 	}
 	o.ran, o.whole, o.written, o.asked = true, !exit.Stopped, r.written(), readAsked(r.scratch, o.argv)
+	o.resumed = saysResumed.Match(head(r.logs)) && !strings.Contains(strings.ToLower(strings.Join(o.argv, " ")), "resum")
 	return o.adapt(r)
 }
+
+var saysResumed = regexp.MustCompile(`(?im)(^|[^t] |[^\w ])resum(ing|ed)\b`)
+
+// head returns how a run's two logs begin.
+func head(output diagnose.Logs) []byte {
+	const most = 64 << 10
+	var start []byte
+	for _, path := range output.Paths {
+		whole, _ := os.ReadFile(path) // no log says nothing
+		start = append(append(start, whole[:min(len(whole), most)]...), '\n')
+	}
+	return start
+}
+
+// hasTrained reports whether the run got so far that what it has not used, it never will.
+func (o *observation) hasTrained() bool { return len(o.steps) > 1 || o.metric != "" && o.whole }
 
 // dropUnused does without hyperparameters that the script has trained without looking at.
 // Tuning them would only pick the luckiest of equal runs.
 func (o *observation) dropUnused() {
 	o.options = slices.DeleteFunc(o.options, func(s setting) bool {
-		unused := o.metric != "" && slices.Contains(o.unused, s.name) && (s.isTunable() || s.isSeed())
+		unused := o.hasTrained() && slices.Contains(o.unused, s.name) && (s.isTunable() || s.isSeed())
 		if unused {
 			o.ignored = append(o.ignored, s.name)
 		}
@@ -197,9 +213,5 @@ func (o *observation) askForHelp(ctx context.Context, limit time.Duration) (stri
 		p, _ := o.readReported(r)
 		return p.metric == o.metric && len(p.steps) > 1 // it trains all the same
 	})
-	var help [2][]byte
-	for i, path := range r.logs.Paths {
-		help[i], _ = os.ReadFile(path) // no log is no help
-	}
-	return string(bytes.Join(help[:], []byte("\n"))), err
+	return string(head(r.logs)), err
 }

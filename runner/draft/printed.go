@@ -100,7 +100,7 @@ func (p printed) beats(other printed) bool {
 }
 
 func (p printed) isEpisodic() bool {
-	return episodic.MatchString(vocab.Snake(p.metric)) || p.mode == sched.Max && vocab.CountsIn(p.step, "episode")
+	return p.mode == sched.Max && (episodic.MatchString(vocab.Snake(p.metric)) || vocab.CountsIn(p.step, "episode"))
 }
 
 func (p printed) isEvaluative() bool {

@@ -28,7 +28,7 @@ func endingIn(words string) *regexp.Regexp { return regexp.MustCompile(`(^|_)(` 
 
 // families come in the order of how much tuning them usually gains.
 var families = []family{
-	{regexp.MustCompile(`(^|_)(lr|lrate|l_rate|lr_rate|learn_rate|lr0)$|^lr_?(actor|critic|policy|value|pi|vf|[abcdgqv]|gen|dis|disc|generator|discriminator|init|base|max|peak|head|backbone|encoder|decoder)$|^(eta|[bpqvdg]lr)$`), scaled(10, 0), false, 2},
+	{regexp.MustCompile(`(^|_)(lr|lrate|l_rate|lr_rate|learn_rate|lr0)$|^lr_?(actor|critic|policy|value|pi|vf|[abcdgqv]|gen|dis|disc|generator|discriminator|init|base|max|peak|head|backbone|enc|encoder|dec|decoder|model|net|meta|inner|outer|start|initial|classifier|adam|sgd)$|^(eta|[bpqvdg]lr)$`), scaled(10, 0), false, 2},
 	{regexp.MustCompile(`^step_?size$`), within(0, 0.5, scaled(10, 0)), false, 1},
 	{endingIn(`num_leaves|n_neighbors`), doubled, true, 1},
 	{endingIn(`max_depth`), counted, true, 1},

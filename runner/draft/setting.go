@@ -37,9 +37,9 @@ type setting struct {
 	// sweep is set if the command gives several values; value is then the first.
 	sweep sweep
 
-	// function and isDefault are as in configfile.Entry.
-	function  int
-	isDefault bool
+	// These are as in configfile.Entry.
+	function               int
+	isDefault, conditional bool
 
 	// flag precedes an option's value, unless that is positional. One that ends in "=" is part of the same argument.
 	flag string

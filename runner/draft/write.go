@@ -2,6 +2,8 @@ package draft
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +22,7 @@ type writer struct {
 }
 
 func write(seen *observation, chosen selection) Draft {
-	w := &writer{observation: seen, selection: chosen, notes: slices.Concat(seen.adapterNotes, seen.unreadable)}
+	w := &writer{observation: seen, selection: chosen, notes: slices.Concat(seen.adapterNotes, seen.fileNotes)}
 	// Choices that the command gives are all tried, as Hydra would.
 	grid := !slices.ContainsFunc(w.tuned, func(s setting) bool { return s.sweep.values == nil || s.sweep.between })
 	w.Comment(`Drafted by "sweeptui init". Commands run in the folder that holds this file.`)
@@ -84,6 +86,20 @@ func (w *writer) movesHydra() bool {
 }
 
 func (w *writer) writeIsolate() {
+	if w.resumed {
+		var folders []space.Value
+		for _, path := range w.written {
+			folder := filepath.Dir(path)
+			if _, missing := os.Stat(folder); missing == nil && folder != "." && !slices.Contains(folders, space.Text(folder)) {
+				folders = append(folders, space.Text(folder))
+			}
+		}
+		if len(folders) > 0 {
+			w.Set("isolate", compose.Value(space.List(folders...)), "these start empty, or every trial would resume your earlier run")
+			return
+		}
+		w.notes = append(w.notes, "the script went on from a checkpoint, and so would every trial; move that away first")
+	}
 	for _, path := range w.written {
 		moved := slices.ContainsFunc(w.assignments, func(a assignment) bool { return a.isOutput() && under(a.value.String())(path) })
 		if !moved && !(w.movesHydra() && under("outputs")(path)) {

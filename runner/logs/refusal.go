@@ -77,6 +77,10 @@ func distinctName(k *kind, others []*kind) string {
 	}
 	split := cmp.Or(vocab.Find(k.label, vocab.Split), k.split)
 	var names []string
+	// The count in "test loss of 258 batches" may differ in the next trial.
+	if head, tail, _ := vocab.CutPreposition(k.name); strings.ContainsAny(tail, "0123456789") && vocab.SplitOf(head) != "" {
+		names = append(names, head)
+	}
 	if !k.heldOut() || vocab.SplitOf(k.name) != "" || vocab.SplitOf(k.label) == "" {
 		names = append(names, k.name)
 	}

@@ -109,6 +109,7 @@ var seriesRules = []struct {
 	{"values in the order of their names", by("acc", "epoch"), epochs("epoch %[1]d loss/acc = (%[2]v, %[3]v)\n"), heldOutCurve, ""},
 	{"a section and a total are no list", by("val/correct", ""), "val/correct: 90/100\n", "1:90", ""},
 	{"a second number with no name", loss, "loss: 2.5/2.1\nloss: 1.5 1.1\n", "1:2.5 2:1.5", "second number"},
+	{"or after a comma", loss, "loss: 2.5, 2.1\nloss: 1.5, 1.1\n", "1:2.5 2:1.5", "second number"},
 	{"arrows", loss, "loss => 1.5\nloss → 2.5\nloss: 2.5 ==> 3.5\n", "1:1.5 2:2.5 3:3.5", ""},
 	{"wide punctuation", lossByEpoch, epochs("【Epoch：%[1]d】acc：%[2]v，loss：%[3]v\n"), heldOutCurve, ""},
 	{"a name in quotes", by("val_loss", "epoch"), epochs("Epoch[%[1]d] metric 'loss'=%[2]v\nEpoch[%[1]d] metric 'val_loss'=%[3]v\n"), heldOutCurve, ""},

@@ -152,6 +152,15 @@ def watch_namespace(argparse: Any) -> None:
     argparse.Namespace.__getattribute__, argparse.Namespace.__setattr__ = get, put
 
 
+def watch_optparse(optparse: Any) -> None:
+    def parsed(result: Any, parser: Any, *args: object, **kwargs: object) -> None:
+        kinds = {"int": int, "float": float}
+        valued = [o for o in parser._get_all_options() if o.action == "store"]
+        tell(options=[option(o._long_opts + o._short_opts, getattr(result[0], o.dest), kinds.get(o.type)) for o in valued])
+
+    after(optparse.OptionParser, "parse_args", parsed)
+
+
 def watch_click(core: Any) -> None:
     def parsed(rest: object, command: Any, context: Any, args: list[str]) -> None:
         options = []
@@ -246,6 +255,7 @@ def source_of_main() -> str:
 
 UNWATCHED: dict[str, Callable[[Any], None]] = {
     "argparse": watch_argparse,
+    "optparse": watch_optparse,
     "click.core": watch_click,
     "typer._click.core": watch_click,
     "absl.flags": watch_absl,

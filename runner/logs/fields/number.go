@@ -247,6 +247,10 @@ func (f *Field) scanTail(s string, i int) int {
 			f.Mean, f.HasMean = mean.value, true
 			return next + mean.length
 		}
+	case ',':
+		next = skipSpaces(s, next+1)
+		f.Second = next < len(s) && next > i+1 && isBareFraction(s[next:])
+		return i
 	case '-', '=':
 		from := skipSpaces(s, next+arrowLength(rest))
 		if now := scanNumber(s[from:], false); from > next && now.length > 0 {
@@ -266,7 +270,7 @@ func isBareFraction(s string) bool {
 	}
 	n := scanNumber(s, false)
 	after := skipSpaces(s, n.length)
-	return strings.Contains(s[:n.length], ".") && (after == len(s) || after > n.length && isDigit(s[after]))
+	return strings.Contains(s[:n.length], ".") && (after == len(s) || s[after] == ',' || after > n.length && isDigit(s[after]))
 }
 
 // scaleAt returns what a k or an M at i multiplies by, or else 1.

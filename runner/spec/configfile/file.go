@@ -135,6 +135,8 @@ type Entry struct {
 	// that it is the default of a parameter there, which holds only if a call leaves that out.
 	Function int
 	Default  bool
+	// Conditional means that the program assigns another value under some condition.
+	Conditional bool
 }
 
 // Entries returns every such key, in the file's order.
@@ -148,7 +150,7 @@ func (n *Node) entries(outer Entry) []Entry {
 	for _, child := range n.Children {
 		e := Entry{
 			Path:     append(slices.Clip(outer.Path), child.Key),
-			Function: cmp.Or(child.python.function, outer.Function), Default: child.python.isDefault || outer.Default,
+			Function: cmp.Or(child.python.function, outer.Function), Default: child.python.isDefault || outer.Default, Conditional: child.python.conditional,
 		}
 		switch {
 		case child.Kind == space.KindText:

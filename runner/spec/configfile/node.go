@@ -49,9 +49,9 @@ type pythonForm struct {
 	// computed means that the value is no literal, and so is unknown.
 	computed bool
 	tuple    bool
-	// function and isDefault are as in Entry.
-	function  int
-	isDefault bool
+	// These are as in Entry.
+	function               int
+	isDefault, conditional bool
 }
 
 // NewNode returns the tree of a value.

@@ -1,6 +1,7 @@
 package configfile
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -18,7 +19,10 @@ type block struct {
 	// prefix is what a target must begin with, as "self." in a constructor.
 	prefix string
 	// function is the line of the innermost def around it, or 0.
-	function int
+	function  int
+	decorated bool
+	// branchOf is the table of the block around an if that stands in no loop.
+	branchOf *Node
 }
 
 // runsOnce matches the head of a block that is as good as none.
@@ -33,12 +37,14 @@ func readPython(source []byte) (*Node, error) {
 	}
 	root, r := newTable(), pythonReader{}
 	blocks := []block{{indent: -1, table: root}}
-	for _, s := range statements {
+	for i, s := range statements {
 		for s.indent <= blocks[len(blocks)-1].indent {
 			blocks = blocks[:len(blocks)-1]
 		}
 		switch outer := blocks[len(blocks)-1]; {
-		case outer.table == nil:
+		case outer.table == nil && outer.branchOf == nil:
+		case outer.table == nil && s.tokens[len(s.tokens)-1].text != ":":
+			outer.markConditional(s.tokens)
 		case s.tokens[len(s.tokens)-1].text != ":":
 			r.readAssignment(outer, s.tokens)
 			r.readCall(outer, s.tokens)
@@ -46,6 +52,8 @@ func readPython(source []byte) (*Node, error) {
 			return nil, errTooLarge
 		default:
 			inner := r.open(outer, s)
+			// A decorator may run the body without calling it, as Sacred's does.
+			inner.decorated = inner.decorated || i > 0 && statements[i-1].tokens[0].text == "@" && s.tokens[0].text == "def"
 			inner.indent = s.indent
 			blocks = append(blocks, inner)
 		}
@@ -59,6 +67,10 @@ func (r pythonReader) open(outer block, s statement) (inner block) {
 	switch keyword := head[0].text; {
 	case keyword == "with", runsOnce.MatchString(head.String()):
 		return outer
+	case keyword == "if", keyword == "elif", keyword == "else":
+		return block{branchOf: cmp.Or(outer.table, outer.branchOf), prefix: outer.prefix}
+	case outer.table == nil:
+		return block{}
 	case keyword == "def" && head[1].text == "__init__":
 		inner = block{table: outer.table, prefix: "self."}
 	case keyword == "def", keyword == "class":
@@ -105,6 +117,21 @@ func (r pythonReader) readCall(in block, ts tokens) {
 	}
 }
 
+// markConditional notes that a branch gives a name another number, which a value that
+// is set would then not survive.
+func (b block) markConditional(ts tokens) {
+	left, right, _ := ts.cut("=")
+	if len(left) == 0 || len(right) == 0 {
+		return
+	}
+	key, _ := targetKey(left)
+	if _, isLiteral := pythonScalar(right); isLiteral {
+		if nodes := b.branchOf.follow(strings.TrimPrefix(key, b.prefix)); nodes != nil {
+			nodes[len(nodes)-1].python.conditional = true
+		}
+	}
+}
+
 // pythonReader finds the node of each name that has been assigned.
 type pythonReader map[pythonName]*Node
 
@@ -128,7 +155,9 @@ func (r pythonReader) readAssignment(in block, ts tokens) {
 		key, isName := targetKey(target)
 		if key, ok := strings.CutPrefix(key, in.prefix); ok && isName && len(values) == len(targets) {
 			value := r.readValue(values[i])
-			value.python.function = in.function
+			if !in.decorated {
+				value.python.function = in.function
+			}
 			r.assign(in.table, key, value)
 		}
 	}
@@ -197,6 +226,10 @@ func (r pythonReader) readValue(ts tokens) *Node {
 		n = r.readList(inside, bracket == "(")
 	case bracket == "(" && dottedName.MatchString(before.String()):
 		n = r.readTable(inside, "=", n)
+		// A field of a dataclass stands for its default.
+		if field := r[pythonName{n, "default"}]; field != nil && strings.EqualFold(before[len(before)-1].text, "field") {
+			return field
+		}
 	}
 	n.spans = []span{ts.span()}
 	return n

@@ -104,7 +104,7 @@ def train(data, lr: float = 0.1) -> dict[str, int]:
     return torch.optim.SGD(net, momentum=0.9)
 `
 	f, _ := Parse("train.py", []byte(source))
-	if got := fmt.Sprint(f.Entries()[2:5]); got != "[{[train lr] 0.1 false 3 true} {[train fit.optimizer]  false 3 false} {[train fit.optimizer eps] 0.00000001 false 3 false}]" {
+	if got := fmt.Sprint(f.Entries()[2:5]); got != "[{[train lr] 0.1 false 3 true false} {[train fit.optimizer]  false 3 false false} {[train fit.optimizer eps] 0.00000001 false 3 false false}]" {
 		t.Errorf("got %s", got)
 	}
 	got := edit(t, "train.py", source, `{"alpha": 2, "train.lr": 3, "train.fit.optimizer.eps": 4, "train.SGD.momentum": 5}`)
