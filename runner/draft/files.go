@@ -50,9 +50,9 @@ func (o *observation) fileToTune() *settingsFile {
 			return e.isDefault && (rateElsewhere || !slices.ContainsFunc(f.entries, besideRate))
 		})
 	}
-	// A script that takes its hyperparameters as options keeps no more of them in
-	// its functions and calls.
-	if slices.ContainsFunc(o.options, isRate) {
+	// A script that takes its hyperparameters as options, or from wandb.config, keeps no
+	// more of them in its functions and calls.
+	if slices.ContainsFunc(slices.Concat(o.options, o.config), isRate) {
 		for i, f := range files {
 			files[i].entries = slices.DeleteFunc(f.entries, func(e setting) bool { return !f.overrides && strings.Contains(e.name, ".") })
 		}
