@@ -77,7 +77,7 @@ func Render(v *state.View) ([]byte, error) {
 		return nil, err
 	}
 	p := page{
-		Name: v.Name, Metric: v.Metric, RankingRule: results.Rule(v.Sweep), Unfit: v.Run.Unfit,
+		Name: v.Name, Metric: v.Metric, RankingRule: results.Rule(v.Sweep), Unfit: v.Run.Unfit, IsRerun: v.Search != nil,
 		Standing: fmt.Sprintf("%s as of %s: %s.", v.Phase(), v.LastEvent.Local().Format(time.DateTime), results.Tally(v.Tally())),
 		Savings:  savings(v.Sweep), Failures: failures(v), Configurations: m.configurationTable(),
 	}
