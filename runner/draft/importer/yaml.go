@@ -1,18 +1,15 @@
 package importer
 
 import (
-	"bytes"
 	"errors"
-	"io"
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"sweeptui/runner/spec"
+	"sweeptui/runner/spec/configfile"
 	"sweeptui/sched/space"
 	"sweeptui/text"
 )
@@ -20,7 +17,7 @@ import (
 // mostNodes bounds a file with its aliases written out.
 const mostNodes = 20_000
 
-// node is a YAML value with its aliases and merges resolved. Its methods take
+// node is a value of the file, and what the conversion has taken of it. Its methods take
 // nil for a key that is absent.
 type node struct {
 	line     int
@@ -110,89 +107,52 @@ func (c *conversion) warnOfRest(n *node) {
 	}
 }
 
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
 func (c *conversion) parse(source []byte) *node {
-	var document, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(source))
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return &node{}
-	} else if err != nil {
-		at := &node{}
-		if match := syntaxError.FindStringSubmatch(err.Error()); match != nil {
-			at.line, _ = strconv.Atoi(match[1]) // some errors have no line
-		}
-		c.fail(at, "%s; mend the YAML, and indent it with spaces", syntaxError.ReplaceAllString(err.Error(), ""))
-		return at
+	root, more, err := configfile.ReadYAML(source)
+	if syntax, ok := errors.AsType[*configfile.SyntaxError](err); ok {
+		c.fail(&node{line: syntax.Line}, "%s; %s", syntax.Message, syntax.Remedy)
+		return nil
 	}
-	if decoder.Decode(&second) == nil && second.Content[0].Tag != "!!null" {
-		c.warn(&node{line: second.Line}, "only the first YAML document is carried over")
+	if err != nil || size(root) > mostNodes {
+		c.fail(&node{}, "with its aliases written out, the file has more than %d values, which is the limit, or nests too deep; simplify it", mostNodes)
+		return nil
 	}
-	return (&resolver{conversion: c}).resolve(document.Content[0], 0)
+	if more {
+		c.warn(&node{line: 1}, "only the first YAML document is carried over")
+	}
+	return c.typed(root)
 }
 
-type resolver struct {
-	*conversion
-	nodes int
+// size counts a long text as several values, since an alias repeats it for nothing.
+func size(n *configfile.Node) int {
+	values := 1 + len(n.YAML().Value)/100
+	for _, child := range n.Children {
+		values += size(child)
+	}
+	return values
 }
 
-func (r *resolver) resolve(y *yaml.Node, depth int) *node {
-	n := &node{line: y.Line}
-	r.nodes++
-	if len(r.mistakes) == 0 && (r.nodes > mostNodes || depth > spec.MaxNesting) {
-		r.fail(n, "with its aliases written out, the file has more than %d values or %d levels, which is the limit; simplify it", mostNodes, spec.MaxNesting)
-	}
-	switch {
-	case len(r.mistakes) > 0:
-	case y.Kind == yaml.AliasNode:
-		return r.resolve(y.Alias, depth+1)
-	case y.Kind == yaml.SequenceNode:
-		n.kind = space.KindList
-		for _, item := range y.Content {
-			n.children = append(n.children, r.resolve(item, depth+1))
-		}
-	case y.Kind == yaml.MappingNode:
-		n.kind = space.KindTable
-		r.resolveMap(n, y, depth)
-	default:
+// typed gives each scalar its type. Of two equal keys the last wins, as in PyYAML.
+func (c *conversion) typed(from *configfile.Node) *node {
+	n, y := &node{line: from.Line(), key: from.Key, kind: from.Kind}, from.YAML()
+	if y.Kind == yaml.ScalarNode {
 		n.scalar = scalar(y)
 		n.kind = n.scalar.Kind()
-		// An alias repeats its text at no cost to the file's size.
-		r.nodes += len(y.Value) / 100
 	}
 	if y.Style&yaml.TaggedStyle != 0 && !slices.Contains([]string{"!!str", "!!int", "!!float", "!!bool", "!!python/tuple"}, y.Tag) {
-		r.warn(n, "the tag %s is not carried over", y.Tag)
+		c.warn(n, "the tag %s is not carried over", y.Tag)
+	}
+	index := map[string]int{}
+	for _, entry := range from.Children {
+		child := c.typed(entry)
+		if i, twice := index[child.key]; twice && n.kind == space.KindTable {
+			c.warn(child, "duplicate key %q replaces the one on line %d", child.key, n.children[i].line)
+			n.children[i] = child
+		} else {
+			index[child.key], n.children = len(n.children), append(n.children, child)
+		}
 	}
 	return n
-}
-
-// resolveMap lets the last of two keys win, as PyYAML does, and any key win
-// over a merged one.
-func (r *resolver) resolveMap(n *node, y *yaml.Node, depth int) {
-	index := map[string]int{}
-	var merged []*node
-	for pair := range slices.Chunk(y.Content, 2) {
-		child := r.resolve(pair[1], depth+1)
-		child.key, child.line = pair[0].Value, pair[0].Line
-		switch i, twice := index[child.key]; {
-		case pair[0].Tag == "!!merge" && child.kind == space.KindList:
-			for _, source := range child.children {
-				merged = append(merged, source.children...)
-			}
-		case pair[0].Tag == "!!merge":
-			merged = append(merged, child.children...)
-		case twice:
-			r.warn(child, "duplicate key %q replaces the one on line %d", child.key, n.children[i].line)
-			n.children[i] = child
-		default:
-			index[child.key], n.children = len(n.children), append(n.children, child)
-		}
-	}
-	for _, child := range merged {
-		if _, has := index[child.key]; !has {
-			index[child.key], n.children = len(n.children), append(n.children, child)
-		}
-	}
 }
 
 var (

@@ -73,7 +73,7 @@ func newTable() *Node { return &Node{Kind: space.KindTable} }
 
 func (n *Node) isScalar() bool { return n.Kind != space.KindList && n.Kind != space.KindTable }
 
-// Line returns where a node of a TOML file stands, and otherwise 0.
+// Line returns where a node of a TOML or YAML file stands, and otherwise 0.
 func (n *Node) Line() int {
 	if n.line == nil {
 		return 0

@@ -25,6 +25,9 @@ type SyntaxError struct {
 }
 
 func (e *SyntaxError) Error() string {
+	if e.Line == 0 {
+		return e.Message + "; " + e.Remedy
+	}
 	return fmt.Sprintf("line %d: %s; %s", e.Line, e.Message, e.Remedy)
 }
 

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -17,20 +19,39 @@ import (
 const nullTag = "!!null"
 
 func readYAML(source []byte) (*Node, error) {
+	root, more, err := ReadYAML(source)
+	if more {
+		return nil, errors.New("it holds several YAML documents; keep one")
+	}
+	return root, err
+}
+
+var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// ReadYAML reads a file's first document, and reports whether there are more. Bad
+// syntax gives a *SyntaxError.
+func ReadYAML(source []byte) (root *Node, more bool, err error) {
 	var document, next yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	switch err := decoder.Decode(&document); {
 	case err == io.EOF:
-		return newTable(), nil
+		return newTable(), false, nil
 	case err != nil:
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		syntax := &SyntaxError{Message: yamlErrorLine.ReplaceAllString(err.Error(), ""), Remedy: "mend the YAML, and indent it with spaces"}
+		if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
+			syntax.Line, _ = strconv.Atoi(match[1]) // some errors have no line
+		}
+		return nil, false, syntax
 	}
-	if err := decoder.Decode(&next); err != io.EOF && (err != nil || next.Content[0].Tag != nullTag) {
-		return nil, errors.New("it holds several YAML documents; keep one")
-	}
+	err = decoder.Decode(&next)
+	more = err != io.EOF && (err != nil || next.Content[0].Tag != nullTag)
 	r := yamlReader{first: map[*yaml.Node]*Node{}}
-	return r.read(document.Content[0], 0)
+	root, err = r.read(document.Content[0], 0)
+	return root, more, err
 }
+
+// YAML returns how a YAML file has written the node, without its children.
+func (n *Node) YAML() *yaml.Node { return cmp.Or(n.yaml.value, &yaml.Node{}) }
 
 // yamlReader writes out aliases and merge keys, so that setting one value can
 // change no other.
@@ -80,6 +101,7 @@ func yamlNode(y *yaml.Node) *Node {
 	case y.Tag == nullTag:
 		n = &Node{}
 	}
+	n.line = func() int { return y.Line }
 	// The library does not write comments, flow style and blocks of text faithfully.
 	n.yaml.value = &yaml.Node{Kind: y.Kind, Tag: y.Tag, Value: y.Value, Style: y.Style &^ yaml.FlowStyle}
 	if y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || strings.Contains(y.Value, "\n") {
@@ -92,7 +114,7 @@ func yamlNode(y *yaml.Node) *Node {
 func pairUp(keysAndValues []*Node) (entries []*Node) {
 	for pair := range slices.Chunk(keysAndValues, 2) {
 		key, value := pair[0].toYAML(), pair[1]
-		value.Key, value.yaml.key = key.Value, key
+		value.Key, value.yaml.key, value.line = key.Value, key, pair[0].line
 		entries = append(entries, value)
 	}
 	return entries
