@@ -133,8 +133,13 @@ func (w *Workspace) isRecent(a *Attempt) bool { return slices.Contains(w.attempt
 // isResult reports whether a new file that is no model is still one that the next
 // trial would overwrite, or take for its own.
 func (w *Workspace) isResult(path string, sharers []*Attempt) bool {
-	if isData(path) || len(sharers) == 0 {
+	if len(sharers) == 0 {
 		return false
+	}
+	if isData(path) {
+		// Going by time may just check that a cache is fresh, but not among numbered files.
+		isNumbered := strings.ContainsAny(filepath.Base(path), "0123456789")
+		return w.snapshot.ByTime && isNumbered && (modelEnding.MatchString(path) || wholeEnding.MatchString(path))
 	}
 	hasFixedName := w.snapshot.words.mentions(path) && !slices.ContainsFunc(sharers, func(a *Attempt) bool { return a.isNamedIn(path) })
 	return wholeEnding.MatchString(path) && hasFixedName || w.snapshot.ByTime && !recordName.MatchString(path)

@@ -30,6 +30,7 @@ func TestWhatTrialsMayShare(t *testing.T) {
 		"a model beside another trial":                 {isolates: true, repeated: []int{1, 2}, steps: []string{"+1", "+2", "1: echo a > model.pt"}},
 		"a result of a fixed name":                     {setup: "echo '# w.npy' > t.sh", isolates: true, steps: []string{"1= echo a > w.npy", "2= test ! -e w.npy"}},
 		"any file, for a script that takes the newest": {setup: "echo 'ls -t' > t.sh", isolates: true, steps: []string{"1= echo a > 101.txt", "2= test ! -e 101.txt"}},
+		"numbered files in a cache, for such a script": {setup: "echo 'ls -t' > t.sh", isolates: true, steps: []string{"1= mkdir cache; echo a > cache/101.pt", "2= test ! -e cache/101.pt"}},
 		"an overwritten file of any name": {isolates: true, repeated: []int{2},
 			steps: []string{"1= echo a > theta", "2= echo b > theta", "2= test ! -e theta", "0:" + holds(kept("1", "theta"), "a")}},
 		"a model that passed for a cache": {isolates: true, repeated: []int{1, 2},
