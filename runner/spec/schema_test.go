@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/BurntSushi/toml"
@@ -56,9 +58,10 @@ func TestTheSweepFilesOfDocsAndExamplesAreRight(t *testing.T) {
 	}
 }
 
-// documentedFiles gives a block that shows only a part the rest that it needs.
+// documentedFiles gives a block that shows only a part the rest that it needs, unless
+// it quotes an example.
 func documentedFiles() (files []string) {
-	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*.toml", "examples/*/*.toml"} {
+	for _, pattern := range []string{"examples/*.toml", "examples/*/*.toml", "README.md", "docs/*.md"} {
 		paths, _ := filepath.Glob("../../" + pattern)
 		for _, path := range paths {
 			content, _ := os.ReadFile(path)
@@ -66,6 +69,9 @@ func documentedFiles() (files []string) {
 				files = append(files, string(content))
 			}
 			for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(string(content), -1) {
+				if slices.ContainsFunc(files, func(file string) bool { return quotes(block[1], file) }) {
+					continue
+				}
 				if !regexp.MustCompile(`(?m)^command `).MatchString(block[1]) {
 					block[1] = "command = 'train {args}'\n" + block[1]
 				}
@@ -74,4 +80,12 @@ func documentedFiles() (files []string) {
 		}
 	}
 	return files
+}
+
+var commentOrSpace = regexp.MustCompile(`#.*| `)
+
+// quotes reports whether a file has each line of a block.
+func quotes(block, file string) bool {
+	lines := strings.Fields(commentOrSpace.ReplaceAllString(file, ""))
+	return !slices.ContainsFunc(strings.Fields(commentOrSpace.ReplaceAllString(block, "")), func(line string) bool { return !slices.Contains(lines, line) })
 }
