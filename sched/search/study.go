@@ -278,11 +278,11 @@ func (s *Study) Ask(b Budget) (Proposal, error) {
 	return Proposal{}, ErrExhausted
 }
 
-// drawsAtRandom holds for every third trial while poor trials cost little (as in
+// drawsAtRandom holds for every third configuration while poor trials cost little (as in
 // Falkner et al., 2018). A model that learns from early scores can settle on a
 // plateau where nothing learns, and only a draw that ignores it finds the way out.
 func (s *Study) drawsAtRandom(b Budget) bool {
-	return s.Algorithm != Grid && b.Trials == 0 && s.ledger.cost() < 0.5 && len(s.trials)%3 == 0
+	return s.Algorithm != Grid && b.Trials == 0 && s.ledger.cost() < 0.5 && len(s.configs)%3 == 0
 }
 
 // accepts reports whether the point is new and allowed.
