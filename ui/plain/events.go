@@ -147,7 +147,7 @@ func (p *printer) end(t *state.Trial, at time.Time) string {
 	line := string(t.Status)
 	switch {
 	case t.Status == event.StatusCompleted && t.Reports > 0:
-		line = join(fmt.Sprintf("completed: %s %s at step %s", p.view.Metric, text.Number(t.Last.Value), text.Number(t.Last.Step)), t.Detail)
+		line = join(fmt.Sprintf("completed: %s %s at step %s", results.ScoreName(p.view.Sweep), text.Number(t.Last.Value), text.Number(t.Last.Step)), t.Detail)
 	case t.Status == event.StatusPruned:
 		line += " " + t.Detail
 	case t.Status == event.StatusKilled && strings.HasPrefix(t.Detail, line):
