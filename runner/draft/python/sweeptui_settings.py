@@ -152,6 +152,15 @@ def watch_namespace(argparse: Any) -> None:
     argparse.Namespace.__getattribute__, argparse.Namespace.__setattr__ = get, put
 
 
+def watch_torch(torch: Any) -> None:
+    def compiled(*args: object, **kwargs: object) -> None:
+        # The compiler cannot trace a watched namespace, so any option may be read from now on.
+        tell(read="__dict__")
+        del sys.modules["argparse"].Namespace.__getattribute__
+
+    after(torch, "compile", compiled)
+
+
 def watch_optparse(optparse: Any) -> None:
     def parsed(result: Any, parser: Any, *args: object, **kwargs: object) -> None:
         kinds = {"int": int, "float": float}
@@ -260,6 +269,7 @@ UNWATCHED: dict[str, Callable[[Any], None]] = {
     "typer._click.core": watch_click,
     "absl.flags": watch_absl,
     "hydra.core.hydra_config": watch_hydra,
+    "torch": watch_torch,
     "tyro": watch_tyro,
     "fire": watch_fire,
 }
