@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Scratch is a tree of a project for one throw-away run of a command.
@@ -32,6 +33,8 @@ func NewScratch(words []string, into string) (*Scratch, error) {
 			s.Entries[path] = e
 		}
 	}
+	// A file that was written a moment ago, as by "> sweep.toml", would pass for the run's.
+	time.Sleep(clockLag)
 	work, err := newPattern(s).populate(into)
 	return &Scratch{Dir: work, top: into}, err
 }
