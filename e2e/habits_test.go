@@ -57,6 +57,14 @@ var habits = []struct {
 	{"saves to a fixed path", func(s *script) {
 		add([]*[]string{&s.epoch, &s.after}[s.IntN(2)], "save(%q, w)", s.modelPath())
 	}},
+	{"works out the way to a folder above", func(s *script) {
+		dir := oneOf(s.Rand, "models", "trained")
+		if s.IntN(2) == 0 {
+			s.files["../"+dir+"/README"] = "Models go here."
+		}
+		add(&s.before, "above = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))")
+		add(&s.epoch, "save(os.path.join(above, %q, 'tuned.pt'), w)", dir)
+	}},
 	{"saves over the project's own model", func(s *script) {
 		at := s.modelPath()
 		s.files[at] = "0.75"

@@ -16,6 +16,7 @@ import (
 var (
 	lockName   = regexp.MustCompile(`(?i)(^|[_.-])(lock|lockfile|lck)([_.-]|$)`)
 	inTheWay   = regexp.MustCompile(`(?im)^.*(exists|already|not empty|no such file|\block|temporarily unavailable).*$`)
+	notThere   = regexp.MustCompile(`(?im)^.*(no such file|no module named|not found|not exist|cannot open).*$`)
 	halfRead   = regexp.MustCompile(`(?i)\bEOF|end of (file|input|data)|truncat|corrupt|unpickl|JSONDecode|BadZip|zip archive|cannot reshape|to \w+: ''`)
 	kernelLock = []string{"flock", "lockf", "FileLock", "portalocker", "fasteners"}
 )
@@ -26,6 +27,13 @@ func (w *Workspace) noteBlocking(a *Attempt) {
 	lastWords := string(tail(w.folder.Logs(a.Trial)[1], 1000))
 	if halfRead.MatchString(lastWords) {
 		w.noteHalfCache(a)
+	}
+	if a.links != nil && !a.surrounded && w.missesSurroundings(a, lastWords) {
+		newLayout(w.snapshot, w.realFolder, nil).linkSurroundings()
+		w.pattern = nil
+		w.persist(nil)
+		w.repeat(a, "it looked for something above the project's folder")
+		return
 	}
 	complaints := strings.Join(inTheWay.FindAllString(lastWords, -1), "\n")
 	named := map[string]bool{}
@@ -56,6 +64,20 @@ func (w *Workspace) noteBlocking(a *Attempt) {
 		}
 		return
 	}
+}
+
+// missesSurroundings reports whether an isolated attempt has failed for want of something above its work folder.
+func (w *Workspace) missesSurroundings(a *Attempt, lastWords string) bool {
+	work := resolve(filepath.Join(a.TrialDir, WorkFolder))
+	for _, line := range notThere.FindAllString(lastWords, -1) {
+		isAbove := slices.ContainsFunc(pathInText.FindAllString(line, -1), func(word string) bool {
+			return strings.Contains(word, "../") || within(resolve(a.TrialDir), word) && !within(work, word)
+		})
+		if isAbove || strings.Contains(line, "No module named") && w.currentPattern().climbs {
+			return true
+		}
+	}
+	return false
 }
 
 // noteHalfCache repeats an attempt that may have read a cache while another filled

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -83,6 +84,24 @@ func (l *layout) open(dir string) {
 	l.lead(dir)
 	if link := l.linkAbove(dir); link != "" {
 		l.add(link)
+	}
+}
+
+// linkSurroundings is for code that reaches above the project in ways that its text does not show.
+func (l *layout) linkSurroundings() {
+	const levels, mostEach = 3, 500
+	l.Surrounded = true
+	roots := l.roots()
+	for level := 1; level <= min(levels, depth(l.Dir)); level++ {
+		above := strings.Repeat("../", level)
+		for _, e := range list(l.inProject(above), mostEach) {
+			path := above + e.Name()
+			_, known := l.Entries[path]
+			leadsToOwn := within(l.inProject(path), l.Dir) || within(l.inProject(path), l.sweep) || slices.ContainsFunc(roots, func(root string) bool { return within(path, root) })
+			if !known && !leadsToOwn && e.Name()[0] != '.' && !isSecret(path, nil) {
+				l.Entries[path] = entry{Kind: foreign}
+			}
+		}
 	}
 }
 

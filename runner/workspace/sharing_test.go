@@ -48,6 +48,10 @@ func TestWhatTrialsMayShare(t *testing.T) {
 			steps: []string{"1= echo a > model.pt", "1= test ! -L model.pt; echo a > model.pt", "0: test $(wc -c < model.pt) -gt 70000000"}},
 		"a folder above the project": {setup: "echo '# ../out/model.pt' > t.sh", isolates: true,
 			steps: []string{"1= mkdir ../out; echo a > ../out/model.pt", "2= test ! -e ../out", "0:" + holds(kept("1", "../out/model.pt"), "a")}},
+		"a folder above that the script works out": {setup: "mkdir ../old; echo 'cd ..; mkdir -p $1; echo a > $1/m.pt # new/ old/' > t.sh", isolates: true, repeated: []int{2},
+			steps: []string{"1= sh t.sh new", "2= test ! -e ../new; sh t.sh old", "2= test ! -e ../old/m.pt"}},
+		"a file above that the code does not show": {keys: "isolate = true", setup: "echo x > ../far.csv; touch ../.hidden", isolates: true, repeated: []int{1},
+			steps: []string{"+1", "1! No such file or directory: '../far.csv'", "+1", "1: test ! -e ../.hidden;" + holds("../far.csv", "x"), "1! No such file or directory: '../typo'"}},
 		"a waiting trial loses its link too": {keys: "isolate = true", setup: "mkdir data", isolates: true, repeated: []int{2},
 			steps: []string{"1= test -L data", "2= echo a > data/best.pt", "1= test ! -L data"}},
 

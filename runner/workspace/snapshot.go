@@ -25,6 +25,8 @@ type snapshot struct {
 	Above []string `json:"above,omitempty"`
 	// Anchors go by the text of the absolute paths that they are.
 	Anchors map[string]anchor `json:"anchors,omitempty"`
+	// Surrounded says that trees have links to all that lies in the folders above Dir.
+	Surrounded bool `json:"surrounded,omitempty"`
 	// ByTime says that the code asks which file is the newest.
 	ByTime bool `json:"by_time,omitempty"`
 	// Entries go by their paths from Dir.

@@ -89,6 +89,8 @@ type taker struct {
 	used, anchored map[string]bool
 	// beside are the paths above the project that its code names.
 	beside map[string]bool
+	// names are the words that it quotes or puts in paths.
+	names map[string]bool
 	// climbs says that the code also works out such paths.
 	climbs bool
 }
@@ -97,7 +99,7 @@ type taker struct {
 func take(p project, codeDir string) (*snapshot, error) {
 	s := &snapshot{Dir: p.dir, Empty: p.empty, Anchors: map[string]anchor{}, Entries: map[string]entry{}, Taken: time.Now(), words: vocabulary{}}
 	t := &taker{project: p, snapshot: s, code: map[string][]byte{}, used: map[string]bool{}, anchored: map[string]bool{},
-		beside: map[string]bool{}, allowance: allowance{5000, 32 << 20, smallFile}}
+		beside: map[string]bool{}, names: map[string]bool{}, allowance: allowance{5000, 32 << 20, smallFile}}
 	repo := openRepository(p.dir)
 	t.readCode(repo != nil)
 	s.Root = p.dir
@@ -196,13 +198,17 @@ var (
 	sweepDir = regexp.MustCompile(`(?m)^\s*(dir|learn_from)\s*=.*`)
 	// upwardPath matches ../../data, and "..", "data" as the arguments of a call.
 	upwardPath = regexp.MustCompile(`(?:^|[^.])((?:\.\.(?:/|["']\s*[,/]\s*f?["']))+)([\pL\pN_][\pL\pN_.-]*)`)
+	nameInPath = regexp.MustCompile(`["'/]\pL[\pL\pN_.-]*["'/]|[ >]\pL[\pL\pN_.-]*/`)
 	byTime     = regexp.MustCompile(`get[mc]time|st_[mc]time|\bls +-\w*t`)
-	climbing   = regexp.MustCompile(`(^|[^.])\.\.["'/;\n ]|\)\.parent\.parent|cwd\(\)\.parent|\.parents\[|dirname\([\w.]*(dirname|getcwd)|pardir`)
+	climbing   = regexp.MustCompile(`(^|[^.])\.\.["'/;\n ]|\)\.parent\.parent|cwd\(\)\.parent|\.parents\[|dirname\([\w.]*(dirname|getcwd)|\w\.parent\s*/|dirname\((?i:here|root|\w*dir)\)|pardir`)
 )
 
 func (t *taker) learn(text []byte) {
 	t.snapshot.words.add(text)
 	t.climbs, t.ByTime = t.climbs || climbing.Match(text), t.ByTime || byTime.Match(text)
+	for _, name := range nameInPath.FindAll(text, 1000) {
+		t.names[strings.Trim(string(name), `"'/ >`)] = true
+	}
 	for _, match := range upwardPath.FindAllSubmatch(text, 100) {
 		levels := strings.Count(string(match[1]), "..")
 		if levels > depth(t.dir) {
@@ -236,17 +242,7 @@ func (t *taker) layOut() {
 	l.leading["."] = true
 	l.add(".")
 	for level := 1; t.climbs && level <= min(2, depth(t.dir)); level++ {
-		above := strings.Repeat("../", level)
-		for _, e := range list(t.inProject(above), crowded) {
-			path := above + e.Name()
-			switch at := t.inProject(path); {
-			case !t.snapshot.words.mentions(path), within(at, t.dir), within(at, t.sweep):
-			case outputName.MatchString(e.Name()):
-				t.beside[path] = true
-			case !t.beside[path] && !t.Entries[path].Saved:
-				t.Entries[path] = entry{Kind: foreign}
-			}
-		}
+		t.guessBeside(strings.Repeat("../", level), level < depth(t.dir))
 	}
 	for _, path := range slices.Sorted(maps.Keys(t.beside)) {
 		if !within(t.inProject(path), t.dir) {
@@ -261,6 +257,33 @@ func (t *taker) layOut() {
 			l.add(path)
 		default:
 			t.Entries[path] = entry{Kind: outside, stamp: stampOf(stat(t.inProject(path)))}
+		}
+	}
+	if t.private {
+		l.linkSurroundings()
+	}
+}
+
+// guessBeside finds what code that works out the way to a folder above may use
+// there. In a writable one, that includes what it has yet to make.
+func (t *taker) guessBeside(above string, writable bool) {
+	const mostGuessed = 200
+	for _, e := range list(t.inProject(above), crowded) {
+		path := above + e.Name()
+		switch at := t.inProject(path); {
+		case !t.snapshot.words.mentions(path), within(at, t.dir), within(at, t.sweep), t.beside[path], t.Entries[path].Saved:
+		case outputName.MatchString(e.Name()), isModel(path):
+			t.beside[path] = true
+		case writable && t.names[e.Name()] && !isForeign(at) && !isSecret(path, nil):
+			t.Entries[path] = entry{Kind: shared, stamp: stampOf(stat(at))}
+		default:
+			t.Entries[path] = entry{Kind: foreign}
+		}
+	}
+	for i, name := range slices.Sorted(maps.Keys(t.names)) {
+		isLikely := i < mostGuessed || outputName.MatchString(name) || modelEnding.MatchString(name)
+		if writable && isLikely && stat(t.inProject(above+name)) == nil {
+			t.beside[above+name] = true
 		}
 	}
 }

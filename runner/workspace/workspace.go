@@ -90,6 +90,8 @@ type Attempt struct {
 	marks, assigned []string
 	// links holds the paths through which it reaches the project, or is nil if it runs there.
 	links map[string]bool
+	// surrounded is the snapshot's Surrounded when it began.
+	surrounded bool
 	// repeats is how often its trial had been repeated when it began.
 	repeats int
 	// finishedBefore is how many attempts had finished by then.
@@ -164,7 +166,7 @@ func (w *Workspace) admit(a *Attempt) (*pattern, *spec.Config, error) {
 
 func (w *Workspace) enter(a *Attempt, isolated bool) {
 	if isolated {
-		a.links = w.currentPattern().links
+		a.links, a.surrounded = w.currentPattern().links, w.snapshot.Surrounded
 	}
 	a.marks, a.assigned = marksOf(a, w.snapshot.words), assignedTo(a)
 	a.began, a.repeats, a.finishedBefore = time.Now(), w.repeats[a.Trial], w.finished
