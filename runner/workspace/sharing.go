@@ -110,12 +110,17 @@ func (w *Workspace) noteWrite(c change) {
 		} else if isData(c.path) {
 			w.shareCache(c.path)
 		}
+	case c.kind == repeated:
+		if c.kept {
+			c.authors, c.kept = nil, false
+		}
+		c.addAuthors(authors)
 	case c.kind == appended && !(isModel && c.original):
 		// Appending harms nobody, but a file that has one author must be copied anew.
 		c.kept = c.kept && !byOneTrial
 	case !c.original && isData(c.path) && !c.contested && (byOneTrial && len(earlier) > 0 || c.kind == refilled):
 		// A cache is still being filled, maybe by several trials at once.
-		c.authors = slices.Concat(earlier, slices.DeleteFunc(authors, func(a *Attempt) bool { return slices.Contains(earlier, a) }))
+		c.addAuthors(authors)
 	case !c.original && len(earlier) > 0 && byOneTrial && (assigned || !isModel && earlier[0].isNamedIn(c.path)):
 		c.kept = false
 	default:
@@ -124,6 +129,14 @@ func (w *Workspace) noteWrite(c change) {
 		}
 		w.separate(c, authors, c.path+" was overwritten")
 		c.authors, c.kept, c.owed = authors, false, false
+	}
+}
+
+func (f *watched) addAuthors(authors []*Attempt) {
+	for _, a := range authors {
+		if !slices.Contains(f.authors, a) {
+			f.authors = append(f.authors, a)
+		}
 	}
 }
 

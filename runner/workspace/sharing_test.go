@@ -33,6 +33,8 @@ func TestWhatTrialsMayShare(t *testing.T) {
 		"numbered files in a cache, for such a script": {setup: "echo 'ls -t' > t.sh", isolates: true, steps: []string{"1= mkdir cache; echo a > cache/101.pt", "2= test ! -e cache/101.pt"}},
 		"an overwritten file of any name": {isolates: true, repeated: []int{2},
 			steps: []string{"1= echo a > theta", "2= echo b > theta", "2= test ! -e theta", "0:" + holds(kept("1", "theta"), "a")}},
+		"a file that two trials wrote alike": {isolates: true, repeated: []int{3},
+			steps: []string{"1= echo a > theta", "2= echo a > theta; touch -t 203001010000 theta", "3= echo b > theta", "0:" + holds(kept("2", "theta"), "a")}},
 		"a model that passed for a cache": {isolates: true, repeated: []int{1, 2},
 			steps: []string{"1= mkdir data; echo a > data/net.bin; echo x > data/set", "2= echo b > data/net.bin", "1= test ! -e data/net.bin; test -e data/set"}},
 		"deleting what another has left": {isolates: true, repeated: []int{1, 2}, steps: []string{"1= mkdir cache; echo a > cache/x", "2= rm -r cache"}},

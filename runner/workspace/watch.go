@@ -68,6 +68,8 @@ type changeKind int
 const (
 	created changeKind = iota
 	appended
+	// repeated is written anew with the same bytes, which disturbs nobody.
+	repeated
 	// refilled is emptied, or written anew with the same start.
 	refilled
 	// overwritten also covers a file that is gone.
@@ -137,7 +139,7 @@ func (f *watched) note(info *unix.Stat_t) {
 	f.unsettled = time.Since(time.Unix(0, f.Modified)).Abs() < clockLag
 }
 
-// compare says how a file has changed. Writing the same bytes again is no change.
+// compare says how a file has changed.
 func (w *watcher) compare(path string, f *watched, before stamp) (kind changeKind, changed bool) {
 	if f.head == nil && w.Entries[path].Saved && before != (stamp{}) {
 		f.remember(head(w.savedAt(path), headSize))
@@ -154,8 +156,10 @@ func (w *watcher) compare(path string, f *watched, before stamp) (kind changeKin
 		return appended, true
 	case !sameStart && f.Size > 0:
 		return overwritten, true
+	case known != nil && f.Size == length && before.Size == length:
+		return repeated, f.stamp != before && !f.original && f.Size > 0
 	}
-	return refilled, f.stamp != before && (known == nil || f.Size != length || before.Size != length)
+	return refilled, f.stamp != before
 }
 
 func (f *watched) remember(start []byte) {
