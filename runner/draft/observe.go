@@ -59,7 +59,12 @@ func (o *observation) watchTraining(ctx context.Context, patience Patience) erro
 	}
 	o.ran, o.whole, o.written, o.asked = true, !exit.Stopped, r.written(), readAsked(r.scratch, o.argv)
 	o.resumed = saysResumed.Match(head(r.logs)) && !strings.Contains(strings.ToLower(strings.Join(o.argv, " ")), "resum")
-	return o.adapt(r)
+	err = o.adapt(r)
+	// Most scripts test at their end, which a brief run does not reach.
+	if !o.whole && o.isValidated() && len(o.onTest) == 0 && o.pattern == "" {
+		o.onTest = o.promised(o.asked).testMetrics(r.scratch)
+	}
+	return err
 }
 
 var saysResumed = regexp.MustCompile(`(?im)(^|[^t] |[^\w ])resum(ing|ed)\b`)

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -190,12 +192,17 @@ func (p printed) turnsBack() bool {
 }
 
 // promised says on which data a script's source speaks of reporting a metric.
-type promised struct{ validation, test bool }
+type promised struct {
+	validation, test bool
+	// testLines are how its lines on the test set will look, with some number for each value.
+	testLines []byte
+}
 
 var (
 	// printedText is a text in a line that prints or logs.
 	printedText = regexp.MustCompile(`(?i)(?:print|log|echo|write|info|add_scalar).*?["'](.*)["']`)
-	expression  = regexp.MustCompile(`\{[^{}]*\}`)
+	expression  = regexp.MustCompile(`\{[^{}]*\}|%[\d.]*[dfgs]|[:=] ?$`)
+	escape      = regexp.MustCompile(`\\[nt]`)
 	// libraryValidates is how a script asks Keras, Lightning and others to validate.
 	libraryValidates = regexp.MustCompile(`validation_(data|split|step)\b|\beval_(set|dataset)\b|\bvalid_sets\b`)
 )
@@ -207,11 +214,27 @@ func (p *promised) read(source []byte) {
 		if match == nil {
 			continue
 		}
-		for word := range vocab.Words(string(expression.ReplaceAll(match[1], nil))) {
+		example, onTest := expression.ReplaceAll(match[1], []byte(" 0.5")), false
+		for word := range vocab.Words(string(example)) {
 			p.validation = p.validation || vocab.DataOf(word) == vocab.ValidationData
-			p.test = p.test || vocab.DataOf(word) == vocab.TestData
+			onTest = onTest || vocab.DataOf(word) == vocab.TestData
+		}
+		example = append(escape.ReplaceAll(example, []byte(" ")), '\n')
+		if onTest && !bytes.Contains(p.testLines, example) {
+			p.test, p.testLines = true, append(p.testLines, example...)
 		}
 	}
+}
+
+// testMetrics returns the names under which those lines will be read.
+func (p promised) testMetrics(scratch string) []string {
+	path := filepath.Join(scratch, "promised.log")
+	if os.WriteFile(path, p.testLines, 0o666) != nil {
+		return nil
+	}
+	all, _ := logs.Survey(logs.Source{Streams: []logs.Stream{{Path: path}}}) // it has just been written
+	SortByMerit(all)
+	return testMetrics(slices.DeleteFunc(all, func(s logs.Series) bool { return !saysWhatItMeasures(s.Name) }))
 }
 
 // unsettled says why the metric cannot be drafted, or returns "".

@@ -135,3 +135,18 @@ func TestATrainingLossWillNotDoWhileTheScriptPromisesBetter(t *testing.T) {
 		}
 	}
 }
+
+func TestATestThatIsYetToComeIsNamedFromTheSource(t *testing.T) {
+	for source, want := range map[string]string{
+		`print(f"\nTest accuracy: {acc:.2%}")`:                      "Test accuracy",
+		`log.info('test: loss %.3f | f1 %.3f' % (loss, f1))`:        "test f1, test loss",
+		`print("test_auc:", auc)`:                                   "test_auc",
+		`print("Testing on {} images, test size: {}".format(n, m))`: "",
+	} {
+		var p promised
+		p.read([]byte(source + "\n" + source))
+		if got := strings.Join(p.testMetrics(t.TempDir()), ", "); got != want {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
+	}
+}

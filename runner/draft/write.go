@@ -147,8 +147,6 @@ func (w *writer) writeMetric() {
 	}
 	if len(show) > 0 {
 		w.Set("show", compose.Value(space.List(show...)), "given beside the score, and never ranked by")
-	} else if w.promised(w.asked).test && !w.whole && w.isValidated() {
-		w.Comment(`show = ["test_acc"]  # the script seems to test at its end; name that number to see it beside the score`)
 	}
 	// In a run that was cut off, what came once may come again with each fold.
 	if w.folds && !(w.sumsUp && w.whole) {
