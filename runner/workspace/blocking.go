@@ -16,6 +16,7 @@ import (
 var (
 	lockName   = regexp.MustCompile(`(?i)(^|[_.-])(lock|lockfile|lck)([_.-]|$)`)
 	inTheWay   = regexp.MustCompile(`(?im)^.*(exists|already|not empty|no such file|\block|temporarily unavailable).*$`)
+	lockedOut  = regexp.MustCompile(`(?i)\block|temporarily unavailable`)
 	notThere   = regexp.MustCompile(`(?im)^.*(no such file|no module named|not found|not exist|cannot open).*$`)
 	halfRead   = regexp.MustCompile(`(?i)\bEOF|end of (file|input|data)|truncat|corrupt|unpickl|JSONDecode|BadZip|zip archive|cannot reshape|to \w+: ''`)
 	kernelLock = []string{"flock", "lockf", "FileLock", "portalocker", "fasteners"}
@@ -44,7 +45,7 @@ func (w *Workspace) noteBlocking(a *Attempt) {
 		named[word], named[filepath.Dir(word)] = true, true
 	}
 	// The kernel frees its own locks, so these only stop a script that does not wait.
-	locksStay := complaints != "" || !slices.ContainsFunc(kernelLock, func(word string) bool { return w.snapshot.words[word] })
+	locksStay := lockedOut.MatchString(complaints) || !slices.ContainsFunc(kernelLock, func(word string) bool { return w.snapshot.words[word] })
 	for _, path := range slices.Sorted(maps.Keys(w.watcher.files)) {
 		f := w.watcher.files[path]
 		isLock := locksStay && lockName.MatchString(filepath.Base(path)) && w.snapshot.words.mentions(path)
@@ -62,7 +63,6 @@ func (w *Workspace) noteBlocking(a *Attempt) {
 				w.repeat(blocked, "it shared "+path+" with other trials")
 			}
 		}
-		return
 	}
 }
 
@@ -86,10 +86,10 @@ func (w *Workspace) noteHalfCache(a *Attempt) {
 	isSecondTime := a.repeats > 0
 	for path, f := range w.watcher.files {
 		byAnother := slices.ContainsFunc(f.authors, func(author *Attempt) bool { return author != a })
-		if !byAnother || f.original || f.contested || !isData(path) || !a.reaches(path) {
+		if !byAnother || f.original || !isData(path) || !a.reaches(path) {
 			continue
 		}
-		if isSecondTime {
+		if isSecondTime && !f.contested {
 			w.stopSharing(change{path: path, watched: f}, path+" may be half written")
 		}
 		w.repeat(a, "it may have read half of "+path)
