@@ -64,6 +64,9 @@ func (o *observation) watchTraining(ctx context.Context, patience Patience) erro
 	if !o.whole && o.isValidated() && len(o.onTest) == 0 && o.pattern == "" {
 		o.onTest = o.promised(o.asked).testMetrics(r.scratch)
 	}
+	if o.promised(o.asked).keepsByLoss {
+		o.rankByKeptEpoch()
+	}
 	return err
 }
 

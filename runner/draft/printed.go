@@ -35,6 +35,10 @@ type printed struct {
 	// folds means that the command seems to train more than once, and sumsUp that
 	// the metric is its result over all those passes.
 	folds, sumsUp bool
+	// validationLoss is set if that is printed beside a better validation metric.
+	validationLoss *logs.Series
+	// keepsBest says that the script keeps the epoch at which the metric is best.
+	keepsBest bool
 }
 
 func outputOf(output diagnose.Logs) logs.Source {
@@ -58,11 +62,7 @@ func readPrinted(source logs.Source, options []setting) (p printed) {
 		return p
 	}
 	s := all[chosen]
-	p.metric, p.step, p.doubts = s.Name, s.Step, s.Notices
-	for _, r := range s.Reports {
-		p.steps, p.values = append(p.steps, r.Step), append(p.values, r.Value)
-	}
-	p.findMode()
+	p.take(s)
 	p.sumsUp = summaryMerit(s, all) > 0
 	// The probe may end within the first fold, before any step has gone back.
 	inFirstFold := s.Step != "" && slices.ContainsFunc(all, countsFolds) && !slices.ContainsFunc(options, func(o setting) bool { return o.word() == "fold" })
@@ -70,6 +70,9 @@ func readPrinted(source logs.Source, options []setting) (p printed) {
 	switch {
 	case p.isValidated():
 		p.onTest = testMetrics(all)
+		if i := slices.IndexFunc(all, isValidationLoss); i > chosen && !isValidationLoss(s) && !p.folds {
+			p.validationLoss = &all[i]
+		}
 	case vocab.DataOf(s.Name) == vocab.TestData:
 		p.doubts = append(p.doubts, "it seems to be measured on the test set, which a sweep would then be tuned to")
 	case p.isSecond():
@@ -78,6 +81,14 @@ func readPrinted(source logs.Source, options []setting) (p printed) {
 		p.doubts = append(p.doubts, "nothing says that it is measured on validation data")
 	}
 	return p
+}
+
+func (p *printed) take(s logs.Series) {
+	p.metric, p.step, p.doubts, p.steps, p.values = s.Name, s.Step, s.Notices, nil, nil
+	for _, r := range s.Reports {
+		p.steps, p.values = append(p.steps, r.Step), append(p.values, r.Value)
+	}
+	p.findMode()
 }
 
 func (p printed) isValidated() bool {
@@ -194,6 +205,8 @@ func (p printed) turnsBack() bool {
 // promised says on which data a script's source speaks of reporting a metric.
 type promised struct {
 	validation, test bool
+	// keepsByLoss says that its loss decides when it stops, or which epoch it keeps.
+	keepsByLoss bool
 	// testLines are how its lines on the test set will look, with some number for each value.
 	testLines []byte
 }
@@ -209,6 +222,7 @@ var (
 
 func (p *promised) read(source []byte) {
 	p.validation = p.validation || libraryValidates.Match(source)
+	p.keepsByLoss = p.keepsByLoss || watchesLoss.Match(source)
 	for line := range bytes.Lines(source) {
 		match := printedText.FindSubmatch(line)
 		if match == nil {

@@ -138,7 +138,9 @@ func (w *writer) writeMetric() {
 	if w.sumsUp && len(w.steps) > 1 {
 		w.Set("window", "1", "the last value is the mean of the others")
 	}
-	if w.turnsBack() {
+	if w.keepsBest {
+		w.Set("score", `"best"`, "the script keeps the epoch at which this is lowest")
+	} else if w.turnsBack() {
 		w.Set("score", `"best"`, "it got worse after its best value, so a trial is judged by that")
 	}
 	var show []space.Value

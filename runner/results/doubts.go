@@ -39,7 +39,7 @@ func (r ranking) advice(verb string, ids ...int) string {
 
 // checks each give one doubt with its remedy, or "".
 var checks = []func(ranking) string{
-	ranking.unfinished, ranking.allAlike, ranking.luck, ranking.oddRuns, ranking.badEnd, ranking.earlyEnd, ranking.earlySilence,
+	ranking.unfinished, ranking.allAlike, ranking.luck, ranking.oddRuns, ranking.badEnd, ranking.earlyEnd, ranking.earlySilence, ranking.otherPatience,
 	ranking.handicappedRival, ranking.failedRival, ranking.unfinishedRival,
 	ranking.stepsWentBack, ranking.stepsRecounted, ranking.mixedCode,
 	ranking.peakElsewhere, ranking.slowStarters, ranking.prunedTooSoon, ranking.tunedLuck, ranking.taskScale, ranking.edgeOfRange,
@@ -103,7 +103,7 @@ func (r ranking) luck() string {
 		return fmt.Sprintf("A rival, %s, is so close that the gap may be chance%s", mention(rivals[0]), r.moreSeeds(rivals))
 	case r.winner.Seeds == 1 && (r.Seeding.Varies() || r.RunsDiffer || r.Referee.Evidence.Noisy()):
 		return "The winner rests on one run, and may be a lucky seed" + r.moreSeeds([]*sched.Standing{runnerUp})
-	case !measured && r.RunsDiffer && runnerUp.Finished():
+	case !measured && r.winner.Spread == 0 && r.RunsDiffer && runnerUp.Finished():
 		return "The winner's runs differ but end in a tie, so it is not known how much seeds matter" + r.moreSeeds([]*sched.Standing{runnerUp})
 	}
 	return ""

@@ -27,6 +27,17 @@ func (r ranking) stopsOnPurpose(t *state.Trial) bool {
 	return t.Stated != "" || t.Solved || r.Scoring.Statistic == "" && r.Referee.Rule.Statistic == score.Best
 }
 
+// otherPatience tells if the script does not wait equally long after each best
+// value. Its patience then goes by another number, and so does its checkpoint.
+func (r ranking) otherPatience() string {
+	stopped := r.trialsThat(func(t *state.Trial) bool { return t.Stated == score.OutOfPatience })
+	waitsOtherwise := func(t *state.Trial) bool { return t.SinceBest() != stopped[0].SinceBest() }
+	if r.Scoring.Statistic != "" || r.Referee.Rule.Statistic != score.Best || !slices.ContainsFunc(stopped, waitsOtherwise) {
+		return ""
+	}
+	return fmt.Sprintf("The script seems to stop by another number than %s, so the epoch that it keeps may be worse than its best. Make that number metric.name, and list %[1]s in metric.show.", r.Metric)
+}
+
 // earlySilence tells of trials that were cut off, and did not train on when they were started again.
 func (r ranking) earlySilence() string {
 	trials := r.trialsThat(func(t *state.Trial) bool {

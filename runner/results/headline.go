@@ -113,7 +113,7 @@ func (r ranking) gain() string {
 	}
 	gain, margin := r.mode.GainOver(r.standings, baseline)
 	line := fmt.Sprintf("Tuning gained %s over the baseline, #%d with %s", WithMargin(gain, margin), baseline.Config, Score(baseline))
-	if margin >= gain {
+	if margin >= gain || baseline.Close {
 		line += "; that may be chance"
 	} else if baseline.Seeds == 1 && r.winner.Seeds > 1 && r.RunsDiffer {
 		line += " from one run"

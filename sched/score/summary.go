@@ -29,6 +29,9 @@ type Summary struct {
 	zigzag, sharpest float64
 }
 
+// SinceBest counts the reports after the best.
+func (s *Summary) SinceBest() int { return int(s.sinceBest) }
+
 // Jitter returns how much of its movement the average report takes back from
 // the one before. That is 0 for a smooth curve, even one with a peak.
 func (s *Summary) Jitter() float64 { return (s.zigzag - s.sharpest) / float64(max(s.Reports-2, 1)) }
