@@ -96,6 +96,10 @@ func (r *Runner) deleteLosers() {
 	if sweep.Keep == 0 {
 		return
 	}
+	// If further runs have brought a loser to the top, the others' models are all that is left.
+	if best := r.sweep.Best(); best != nil && r.folder.WasCleaned(best.ID) {
+		return
+	}
 	cleaner := cleanup.NewCleaner(r.folder, sweep)
 	for _, id := range cleanup.Sort(r.sweep, sweep, sweep.Keep).Losers {
 		if f.cleaned[id] {

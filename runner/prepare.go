@@ -9,6 +9,7 @@ import (
 
 	"sweeptui/runner/engine"
 	"sweeptui/runner/spec/command"
+	"sweeptui/runner/store/folder"
 	"sweeptui/runner/workspace"
 	"sweeptui/sched/space"
 )
@@ -79,6 +80,7 @@ func (j *job) writeFolder(parent int) (err error) {
 	if os.Mkdir(v.TrialDir, 0o777) != nil {
 		err = os.MkdirAll(v.TrialDir, 0o777)
 		j.logs.Offsets = j.logs.Sizes()
+		os.Remove(filepath.Join(v.TrialDir, folder.CleanedMark))
 		err = cmp.Or(err, j.dropVoidFiles())
 	}
 	switch {

@@ -48,7 +48,7 @@ func (o *observation) readUnaided(r *briefRun) printed {
 		return best
 	}
 	columns := readColumns(r.logs.Paths[0], columnsIn(readSource(o.program())), o.options)
-	for _, p := range []printed{columns, readLogged(r.workDir, r.written(), o.options)} {
+	for _, p := range []printed{columns, readLogged(r.workDir, r.tree.Outputs(), o.options)} {
 		if p.beats(best) && (best.mode == "" || p.isValidated() || p.isHeldOut() && !best.isHeldOut()) {
 			best = p
 		}

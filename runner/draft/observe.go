@@ -57,7 +57,7 @@ func (o *observation) watchTraining(ctx context.Context, patience Patience) erro
 		lines := append([]string{"the command does not work: " + cause}, r.logs.Last(10)...)
 		return fmt.Errorf("%s\nMend it first, or draft without running it with --probe 0", strings.ReplaceAll(strings.Join(lines, "\n  | "), r.workDir+"/", ""))
 	}
-	o.ran, o.whole, o.written, o.asked = true, !exit.Stopped, r.written(), readAsked(r.scratch, o.argv)
+	o.ran, o.whole, o.written, o.asked = true, !exit.Stopped, r.tree.Outputs(), readAsked(r.scratch, o.argv)
 	o.resumed = saysResumed.Match(head(r.logs)) && !strings.Contains(strings.ToLower(strings.Join(o.argv, " ")), "resum")
 	err = o.adapt(r)
 	// Most scripts test at their end, which a brief run does not reach.

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,7 +21,7 @@ import (
 type briefRun struct {
 	scratch, workDir string
 	logs             diagnose.Logs
-	written          func() []string
+	tree             *workspace.Scratch
 }
 
 func newBriefRun(argv []string) (*briefRun, error) {
@@ -29,19 +30,26 @@ func newBriefRun(argv []string) (*briefRun, error) {
 		return nil, err
 	}
 	r := &briefRun{scratch: scratch, logs: diagnose.Logs{Paths: [2]string{scratch + "/stdout.log", scratch + "/stderr.log"}}}
-	tree, err := workspace.NewScratch(argv, scratch)
-	if err == nil {
-		r.workDir, r.written = tree.Dir, tree.Outputs
-		err = os.Mkdir(r.trialDir(), 0o777)
+	if err = os.Mkdir(r.trialDir(), 0o777); err == nil {
+		r.tree, err = workspace.NewScratch(argv, scratch)
 	}
 	if err != nil {
-		r.remove()
+		os.RemoveAll(scratch)
 		return nil, err
 	}
+	r.workDir = r.tree.Dir
 	return r, nil
 }
 
-func (r *briefRun) remove()              { os.RemoveAll(r.scratch) }
+// remove leaves the folder if it has the only copy of one of the project's files.
+func (r *briefRun) remove() {
+	if err := r.tree.Close(); err != nil {
+		fmt.Fprintf(os.Stderr, "warning: the command wrote to a file of the project's, which could not be put back from %s: %v\n", r.scratch, err)
+		return
+	}
+	os.RemoveAll(r.scratch)
+}
+
 func (r *briefRun) probe() adapter.Probe { return adapter.Probe(r.scratch) }
 func (r *briefRun) trialDir() string     { return filepath.Join(r.scratch, "trial") }
 

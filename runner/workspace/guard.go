@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 
+	"sweeptui/runner/store/folder"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -29,25 +31,26 @@ func isWorthGuarding(path string, size int64) bool {
 	return (size <= largestOther || isModel(path) && size <= largestModel) && !isSecret(path, nil) && !bookkeeping.MatchString(path)
 }
 
-func (w *Workspace) guardFiles() {
+// guardFiles takes leases on those of the watched files that trials are likeliest to write to.
+func (w *watcher) guardFiles(guards map[string]*guard) {
 	var limit unix.Rlimit
 	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // then nothing is guarded
 	var paths []string
-	for path, f := range w.watcher.files {
-		e := w.snapshot.Entries[path]
+	for path, f := range w.files {
+		e := w.Entries[path]
 		if f.original && !f.isFolder && !e.Saved && (e.Kind != ownCopy || isModel(path)) && isWorthGuarding(path, f.Size) {
 			paths = append(paths, path)
 		}
 	}
 	rank := func(path string) string {
-		return fmt.Sprint(!w.snapshot.words.mentions(path), !isModel(path), isData(path), path)
+		return fmt.Sprint(!w.words.mentions(path), !isModel(path), isData(path), path)
 	}
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, path := range paths[:min(uint64(len(paths)), 500, limit.Cur/8)] {
 		// A pipe must not block this, nor the lease of another sweep that is being broken.
-		file, err := os.OpenFile(w.snapshot.inProject(path), os.O_RDONLY|unix.O_NONBLOCK, 0)
+		file, err := os.OpenFile(w.inProject(path), os.O_RDONLY|unix.O_NONBLOCK, 0)
 		if err == nil && lease(file) {
-			w.guards[path] = &guard{File: file}
+			guards[path] = &guard{File: file}
 		} else if err == nil {
 			file.Close()
 		}
@@ -101,6 +104,25 @@ func (w *Workspace) rescue(path string) {
 	w.unshare(path)
 	w.snapshot.Entries[path] = entry{}
 	w.persist(w.snapshot.save(path, fmt.Sprint("/proc/self/fd/", g.Fd())))
+}
+
+// putBack undoes what an isolated trial has done to one of the project's files
+// through a linked folder. No lease holds up a rename or a removal.
+func (w *Workspace) putBack(c change) {
+	at, saved := w.snapshot.inProject(c.path), w.snapshot.savedAt(c.path)
+	note := fmt.Sprintf("the project's %s changed under an isolated trial, and was put back", c.path)
+	var err error
+	// It may have been the user who replaced it.
+	if info := stat(at); info != nil {
+		err = copyFile(at, saved+".replacement", visibleMode(at, info, saved))
+		note += "; what had replaced it is kept as " + folder.Short(saved+".replacement")
+	}
+	if err == nil {
+		err = copyFile(saved, at, w.snapshot.Entries[c.path].Mode)
+	}
+	c.stamp, c.head = stampOf(stat(at)), nil
+	w.persist(err)
+	w.notice(note)
 }
 
 func (w *Workspace) release(path string) {

@@ -133,7 +133,7 @@ func (w *Workspace) load(sweep *spec.Sweep) (err error) {
 		w.editable, w.watcher = editableRoots(p.dir, p.words), newWatcher(w.snapshot, w.realFolder)
 		w.look()
 		if w.isolated() || !sweep.Isolate.Off {
-			w.guardFiles()
+			w.watcher.guardFiles(w.guards)
 		}
 	}
 	return w.memory.write(w.folder)

@@ -179,6 +179,9 @@ func (w *Workspace) separate(c change, writers []*Attempt, why string) {
 	for _, a := range disturbed {
 		w.repeat(a, "it shared "+c.path+" with other trials")
 	}
+	if c.original && w.snapshot.Entries[c.path].Saved && len(writers) > 0 && !slices.ContainsFunc(writers, func(a *Attempt) bool { return a.links == nil }) {
+		w.putBack(c)
+	}
 }
 
 func (w *Workspace) stopSharing(c change, why string) {
@@ -192,7 +195,7 @@ func (w *Workspace) stopSharing(c change, why string) {
 			e.Kind = ownCopy
 			w.snapshot.Entries[c.path] = e
 		}
-	} else if c.original && isModel(c.path) {
+	} else if c.original && (isModel(c.path) || isData(c.path)) {
 		w.notice(fmt.Sprintf("the %s that the project had before the sweep is kept as %s", c.path, folder.Short(w.snapshot.savedAt(c.path))))
 	} else if !c.original {
 		delete(w.snapshot.Entries, c.path)

@@ -1,8 +1,12 @@
 package workspace
 
 import (
+	"bytes"
+	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 )
@@ -90,5 +94,26 @@ func BenchmarkATreeOfALargeProject(b *testing.B) {
 	for trial := 1; b.Loop(); trial++ {
 		s.start(trial)
 		s.Finish(s.attempts[trial])
+	}
+}
+
+func TestALargeFileThatAScratchRunOverwritesIsPutBack(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has leases")
+	}
+	t.Chdir(t.TempDir())
+	original, into := bytes.Repeat([]byte("x"), 2*smallFile), t.TempDir()
+	if err := os.WriteFile("out.bin", original, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	scratch, err := NewScratch([]string{"sh"}, into)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := exec.Command("sh", "-c", "echo new > out.bin")
+	run.Dir, run.Env = scratch.Dir, []string{"SCRATCH=" + into}
+	err = cmp.Or(run.Run(), scratch.Close())
+	if left, _ := os.ReadFile("out.bin"); err != nil || !bytes.Equal(left, original) {
+		t.Errorf("the project's file has %d bytes: %v", len(left), err)
 	}
 }

@@ -120,7 +120,11 @@ func writeTable(out io.Writer, v *state.View, rows [][]string, all, width int) {
 
 // writeWayBack says where the winner's files and code are, and how to run it again.
 func writeWayBack(out io.Writer, v *state.View, best *state.Trial) {
-	fmt.Fprintf(out, "\nThe winner's files are in %s.\n", text.Clean(folder.Short(v.Folder.Trial(best.ID))))
+	if v.Folder.WasCleaned(best.ID) {
+		fmt.Fprintln(out, "\nThe winner's files were deleted before it took the lead. Running it again makes them anew.")
+	} else {
+		fmt.Fprintf(out, "\nThe winner's files are in %s.\n", text.Clean(folder.Short(v.Folder.Trial(best.ID))))
+	}
 	if what, restore := results.Code(v, best); what != "" {
 		fmt.Fprintf(out, "The code that it ran is kept: %s. To put that into a new folder:\n  %s\n", text.Clean(what), text.CleanLines(restore))
 	}

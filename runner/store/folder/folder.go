@@ -46,6 +46,15 @@ func (f Folder) Checkpoint(id int) string { return f.Trial(id) + "/checkpoint" }
 // Hang returns the path of what a trial was doing when it was last found silent.
 func (f Folder) Hang(id int) string { return f.Trial(id) + "/hang.txt" }
 
+// CleanedMark in a trial's folder says that its files have been deleted.
+const CleanedMark = ".cleaned"
+
+// WasCleaned reports whether clean or keep has deleted files of a trial's latest attempt.
+func (f Folder) WasCleaned(id int) bool {
+	_, err := os.Stat(f.Trial(id) + "/" + CleanedMark)
+	return err == nil
+}
+
 // Logs returns the paths of a trial's standard output and standard error.
 func (f Folder) Logs(id int) [2]string {
 	dir := f.Trial(id)

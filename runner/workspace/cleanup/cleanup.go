@@ -53,6 +53,7 @@ func (c Cleaner) Measure(id int) (files int, bytes uint64, err error) {
 // Delete cleans one trial's folder.
 func (c Cleaner) Delete(id int) error {
 	return c.visit(id, func(root *os.Root, name string, info fs.FileInfo) error {
+		_ = root.WriteFile(folder.CleanedMark, nil, 0o666) // a full disk must not keep it from being freed
 		if err := root.Remove(name); !info.IsDir() {
 			return err
 		}
@@ -103,7 +104,7 @@ func (c Cleaner) visit(id int, do visitor) error {
 func device(info fs.FileInfo) uint64 { return uint64(info.Sys().(*syscall.Stat_t).Dev) }
 
 // ownFiles are what sweeptui itself keeps in a trial's folder, beside the logs.
-var ownFiles = []string{"params.json", "reports.jsonl", "record.pickle", "hang.txt", workspace.WorkFolder}
+var ownFiles = []string{"params.json", "reports.jsonl", "record.pickle", "hang.txt", folder.CleanedMark, workspace.WorkFolder}
 
 // keeps reports whether a file is a log, or says what the trial was given.
 func (c Cleaner) keeps(name string) bool {
