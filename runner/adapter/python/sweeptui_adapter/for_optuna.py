@@ -11,8 +11,9 @@ import optuna
 from optuna.trial import TrialState
 
 from . import optuna_storage, sweep, trial, worker
+from .memory import Memory
 from .optuna_space import Sampler, with_added_choices
-from .optuna_study import Search, ended_trials
+from .optuna_study import Search, StudyRecord, ended_trial, ended_trials
 from .optuna_worker import StudyWorker, reports
 from .patching import replace
 
@@ -111,7 +112,7 @@ class Trials(Adapter):
     def _search(self, study: Any, search: Search) -> None:
         if trial.claim():
             self.study, runs = study, self.new_worker(study)
-            worker.serve(functools.partial(runs.run, search), runs.catch_up)
+            worker.serve(functools.partial(runs.run, search, Memory(search.callables())), runs.catch_up)
 
     def ask(self, original: Callable[..., Any], /, study: Any, fixed_distributions: Any = None) -> Any:
         """The script's own loop would run out before the sweep has, so it makes one turn in each fork."""
@@ -161,6 +162,17 @@ class Closing(Adapter):
         if self.study is None:
             self.study = study
             optuna_storage.stop_shadowing(study, ended_trials(1, max(sweep.journal.ended())))
+            if search:
+                self._recall(study, search)
+
+    def _recall(self, study: Any, search: Search) -> None:
+        def changes(number: int) -> bytes:
+            return StudyRecord(sweep.trial_folder(number)).read_memory()
+
+        ended = {number: ended_trial(number, status) for number, status in sorted(sweep.journal.ended().items())}
+        values = {number: t.values[0] for number, t in ended.items() if t.state == TrialState.COMPLETE}
+        best = max if study.directions[0] == optuna.study.StudyDirection.MAXIMIZE else min
+        Memory(search.callables()).replay(map(changes, ended), changes(best(values, key=values.__getitem__)) if values else b"")
 
     def ask(self, original: Callable[..., Any], /, study: Any, *args: Any, **kwargs: Any) -> Any:
         if self.study is None:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 import functools
 import math
+import os
+import pathlib
 import pickle
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -30,6 +33,9 @@ class Search:
     callbacks: Iterable[Callable[[Any, Any], None]] | None = None
     gc_after_trial: bool = False
     show_progress_bar: bool = False
+
+    def callables(self) -> list[Any]:
+        return [self.func, *(self.callbacks or [])]
 
     def catches(self, error: Exception) -> bool:
         return isinstance(error, tuple(self.catch) if isinstance(self.catch, Iterable) else self.catch)
@@ -67,6 +73,24 @@ class StudyRecord(trial.Record):
             self.add("attribute", key, value)
         except (pickle.PicklingError, AttributeError, TypeError):
             self.add("attribute", key, label(value))
+
+    def add_memory(self, changes: bytes) -> None:
+        """Puts a model into a file of its own, which clean may delete and other workers need not read."""
+        if len(changes) > 64 << 10:
+            with open(self.memory_file(), "wb") as file:
+                file.write(changes)
+        if changes:
+            self.add("memory", changes if len(changes) <= 64 << 10 else None)
+
+    def memory_file(self) -> str:
+        return os.path.join(os.path.dirname(self.path), "memory.pickle")
+
+    def read_memory(self) -> bytes:
+        for kind, *entry in self.entries():
+            if kind == "memory":
+                with contextlib.suppress(FileNotFoundError):
+                    return bytes(entry[0] or pathlib.Path(self.memory_file()).read_bytes())
+        return b""
 
     def read(self) -> Any:
         """Returns the trial as it stands: running, unless its objective has returned."""

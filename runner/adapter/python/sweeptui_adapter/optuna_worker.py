@@ -14,6 +14,7 @@ import optuna
 from optuna.trial import TrialState
 
 from . import sweep, trial, worker
+from .memory import Memory
 from .optuna_space import Sampler, given_value
 from .optuna_study import (
     Search,
@@ -141,8 +142,8 @@ class StudyWorker:
         running.sweeptui_attempt = attempt
         return running
 
-    def run(self, search: Search) -> None:
-        running, failure = self.ask(), ""
+    def run(self, search: Search, memory: Memory) -> None:
+        running, failure, before = self.ask(), "", memory.look()
         try:
             result = search.func(running)
         except optuna.TrialPruned as pruned:
@@ -158,6 +159,7 @@ class StudyWorker:
             gc.collect()
         for callback in search.callbacks or []:
             callback(self.study, told)
+        running.sweeptui_attempt.record.add_memory(memory.changes_since(before))
         if failure:
             raise worker.Failed(failure)
 
