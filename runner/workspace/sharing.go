@@ -260,14 +260,3 @@ func (w *Workspace) shareCache(path string) {
 		w.snapshot.Entries[top], w.pattern = entry{Kind: shared}, nil
 	}
 }
-
-// noteLeftovers remembers what trials have left in the project, so that a later
-// snapshot does not hand it to other trials.
-func (w *Workspace) noteLeftovers() {
-	for path, f := range w.watcher.files {
-		byTrial := len(f.authors) > 0 && (!f.original && !isData(path) || isModel(path))
-		if byTrial || !f.original && (f.contested || f.isFolder && outputName.MatchString(filepath.Base(path))) {
-			w.Leftovers[path] = f.stamp
-		}
-	}
-}

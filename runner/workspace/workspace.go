@@ -8,6 +8,7 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -206,6 +207,9 @@ func (w *Workspace) Finish(a *Attempt) {
 	}
 	if w.conflicted && a.links == nil {
 		w.noteLeftovers()
+	}
+	if w.conflicted && a.links != nil {
+		err = cmp.Or(err, w.removeLeftovers())
 	}
 	if w.conflicted && a.links == nil || err != nil {
 		w.persist(err)
