@@ -38,7 +38,7 @@ func TestTheReportWorksInABrowserAndKeepsTextAsText(t *testing.T) {
 	b.awaitExit(b.startSweep(), 0)
 	b.contains(b.run(0, "report", "out"), "out/report.html")
 	page := b.read("out/report.html")
-	b.contains(page, "Best: #2 with &lt;i&gt;score&lt;/i&gt; 400", "lies at the upper edge", "Early stopping ended", "KeyError: &#39;&lt;b&gt;four")
+	b.contains(page, "Best: #2 with &lt;i&gt;score&lt;/i&gt; 400", "Early stopping ended", "KeyError: &#39;&lt;b&gt;four")
 	if strings.Count(page, "<script") != 1 || regexp.MustCompile(`(src|href)="`).MatchString(page) {
 		t.Error("the page has a script that is not its own, or loads another file")
 	}
@@ -50,7 +50,7 @@ func TestTheReportWorksInABrowserAndKeepsTextAsText(t *testing.T) {
 		flags = append(flags, "--no-sandbox")
 	}
 	dom, err := b.command("chromium", append(flags, "--user-data-dir="+b.path("profile"), "file://"+b.path("probed.html"))...).Output()
-	if got := regexp.MustCompile(`data-probe="([^"]*)"`).FindSubmatch(dom); got == nil || string(got[1]) != "100,40,30,20,9,4,2,1 5 true true 0 false" {
+	if got := regexp.MustCompile(`data-probe="([^"]*)"`).FindSubmatch(dom); got == nil || string(got[1]) != "100,40,30,20,9,4,2,1 6 true true 0 false" {
 		t.Errorf("the browser found %q (%v)", got, err)
 	}
 }

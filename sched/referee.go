@@ -143,12 +143,35 @@ func (r *Referee) End(t *Trial) {
 		return
 	}
 	r.Evidence.Finish(&t.Summary, t.Stated, !r.LengthsDiffer, r.Rule)
+	r.Evidence.NoRace = r.hasGroupThatOutrunsSolvers()
 	r.settle()
 	if r.Rule.Race {
 		for _, other := range r.trials {
 			r.score(other)
 		}
 	}
+}
+
+// hasGroupThatOutrunsSolvers reports whether one of the compared methods never stops
+// at a solution, though it has got as far as the others did where they stopped.
+func (r *Referee) hasGroupThatOutrunsSolvers() bool {
+	if r.Scoring.Compare == "" {
+		return false
+	}
+	solves, solution := map[int]bool{}, map[int]float64{}
+	gain := func(t *Trial) float64 { return r.Mode.Gain(score.Rule{}.Of(t.Candidates)) }
+	for _, t := range r.trials {
+		if t.Fate == Finished && r.Evidence.HasSolved(&t.Summary, t.Stated, r.Rule) {
+			if before, known := solution[t.Task]; !known || gain(t) > before {
+				solution[t.Task] = gain(t)
+			}
+			solves[t.Group] = true
+		}
+	}
+	return slices.ContainsFunc(r.trials, func(t *Trial) bool {
+		best, solved := solution[t.Task]
+		return t.Fate == Finished && !solves[t.Group] && solved && gain(t) >= best
+	})
 }
 
 // Forget takes back all that a trial has reported, for it to run afresh.
@@ -162,6 +185,7 @@ func (r *Referee) Forget(t *Trial) {
 			r.Evidence.Finish(&other.Summary, other.Stated, !r.LengthsDiffer, r.Rule)
 		}
 	}
+	r.Evidence.NoRace = r.hasGroupThatOutrunsSolvers()
 	r.Rule = r.Evidence.Settle(r.Scoring.rule(r.Rules))
 	r.rescore()
 }

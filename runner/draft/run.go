@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -70,6 +71,7 @@ func (r *briefRun) run(ctx context.Context, argv []string, adapterTime time.Dura
 	if err != nil {
 		return keeper.Exit{}, err
 	}
+	argv = keepingPythonPath(argv, env)
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -92,4 +94,20 @@ func (r *briefRun) run(ctx context.Context, argv []string, adapterTime time.Dura
 	})
 	job := keeper.Job{Argv: argv, Dir: r.workDir, Env: env, Stdout: r.logs.Paths[0], Stderr: r.logs.Paths[1], Grace: 2 * time.Second}
 	return local.RunAlone(ctx, runner.NewMarker(), job, nil)
+}
+
+// keepingPythonPath adds the listening modules to a path that the command sets for
+// itself, as in "env PYTHONPATH=src python -m train".
+func keepingPythonPath(argv, env []string) []string {
+	const setting = "PYTHONPATH="
+	sets := func(word string) bool { return strings.HasPrefix(word, setting) }
+	argv = slices.Clone(argv)
+	if i := slices.IndexFunc(argv, sets); i >= 0 {
+		for _, change := range env {
+			if sets(change) {
+				argv[i] = change + ":" + strings.TrimPrefix(argv[i], setting)
+			}
+		}
+	}
+	return argv
 }

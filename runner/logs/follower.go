@@ -190,7 +190,7 @@ func (f *Follower) finish(clean bool, send func(Batch)) {
 	for _, c := range f.companions {
 		last.Samples = c.takeUpTo(math.Inf(1), last.Samples)
 	}
-	if clean && f.series.count > 1 {
+	if clean && f.series.count > 0 {
 		last.Ending = statedEnding(f.streams)
 	}
 	last.Last = true

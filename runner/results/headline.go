@@ -53,6 +53,9 @@ func (r ranking) winnerLine() string {
 	line := fmt.Sprintf("Best: #%d with %s %s", best, name, Score(r.winner))
 	if steps := r.winner.Steps; steps.Runs > 0 {
 		line += ", solved at step " + Estimate(steps.Estimate())
+		if runs := r.winner.Counted(); steps.Runs < runs {
+			line += fmt.Sprintf(" in %d of %d runs", steps.Runs, runs)
+		}
 	}
 	return line
 }
@@ -129,7 +132,7 @@ func (r ranking) assurance() string {
 	case r.winner.Clear:
 		return fmt.Sprintf("The runner-up, %s, is clearly behind.", mention(r.standings[1]))
 	case r.repeatsItself() && r.Seeding.Varies():
-		return "Runs on other seeds printed the very same values, so there is no interval."
+		return "The script printed the very same values on other seeds, so there is no interval."
 	case r.repeatsItself():
 		return "Its runs were identical: the script gets no other seed, or takes none. If it has one, pass it {seed}."
 	case r.winner.Seeds == 1 && len(r.standings) > 1 && r.luck() == "" && r.allAlike() == "":

@@ -16,7 +16,8 @@ const (
 // were asked to train equally long, so that a shorter curve has stopped by itself.
 func (e *Evidence) Finish(s *Summary, stated Ending, sameLength bool, rule Rule) {
 	n := &e.endings
-	n.statedRace = n.statedRace || stated == Solved
+	// A script that prints only a closing value does not say how soon it got there.
+	n.statedRace = n.statedRace || stated == Solved && s.Reports > 1
 	n.statedPatience = n.statedPatience || stated == OutOfPatience && s.sinceBest > 0
 	const fewestReports = 3
 	if !sameLength || s.Reports < fewestReports || math.IsNaN(s.last.plain) || math.IsNaN(s.bestBefore) {

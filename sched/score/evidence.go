@@ -7,6 +7,8 @@ import "slices"
 type Evidence struct {
 	noise   noise
 	endings endings
+	// NoRace says that stopping at a solution is only some trials' habit, and so ranks none.
+	NoRace bool
 }
 
 // Settle fills in what a sweep file has left open. All trials of a sweep are
@@ -15,7 +17,7 @@ func (e *Evidence) Settle(asked Rule) Rule {
 	rule := asked
 	hasWindow := asked.Window > 0 || asked.Share > 0
 	if asked.Statistic == "" {
-		rule.Statistic, rule.Race = Last, e.endings.showRace()
+		rule.Statistic, rule.Race = Last, !e.NoRace && e.endings.showRace()
 		if !rule.Race && !hasWindow && e.endings.showPatience() {
 			rule.Statistic = Best
 		}

@@ -73,6 +73,9 @@ func (c *Comparison) Caption() string {
 		text.Clean(results.ScoreName(c.first.Sweep)), map[bool]string{true: "higher", false: "lower"}[c.first.Rules.Mode.Gain(1) > 0])
 	if !slices.ContainsFunc(c.rows, func(r *row) bool { return results.Meaning(r.View.Sweep) != results.Meaning(c.first.Sweep) }) {
 		caption += "A run's score is " + results.Meaning(c.first.Sweep) + ". "
+		if c.first.Referee.Rule.Race {
+			caption += "The rows are in the order of the steps that they took to solve the task. "
+		}
 	}
 	if c.scales != nil {
 		caption += "Before tasks are joined, each is scaled so that the poorest and the best of the searches' configurations span 0 to 1; fresh seeds may lie beyond. "

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"sweeptui/sched"
 	"sweeptui/sched/score"
@@ -95,6 +96,12 @@ func (s *Sweep) note(t *Trial, numbers space.Point) {
 	for _, number := range numbers {
 		value, isNumber := number.Value.Number()
 		n := s.namedOf(t, number.Name)
+		// A closing test is often "of the best epoch", and is then read with that word.
+		if plain, isOfBest := strings.CutPrefix(number.Name, "best "); n == nil && isOfBest {
+			if _, printed := numbers.Get(plain); !printed {
+				n = s.namedOf(t, plain)
+			}
+		}
 		if !isNumber || number.Name == s.Metric || n != nil && n.followed {
 			continue
 		}

@@ -68,6 +68,8 @@ class Findings:
     def set_objectives(self, names: list[str], modes: list[str]) -> None:
         """Ranks by the last value alone, as all the libraries do unless told otherwise."""
         self.metric.update(name=names[0], mode=modes[0], score="last", window=1)
+        # The script's own code takes the best single trial, which further seeds would have the sweep disagree with.
+        self.search["confirm"] = 0
         self.objectives = [{"name": name, "mode": mode} for name, mode in zip(names[1:], modes[1:])]
 
     def set_asha(self, grace_period: float, reduction_factor: float, brackets: int = 1) -> None:
