@@ -124,3 +124,13 @@ func TestAFolderOfFormat2OpensWholeAndGoesOn(t *testing.T) {
 		t.Errorf("the spared trial is %+v, and the added one %+v", trials[2], trials[8])
 	}
 }
+
+func TestAFolderOfFormat3OpensWholeAndGoesOn(t *testing.T) {
+	b := withFolder(t, "format3")
+	b.wantStatuses("completed completed completed completed interrupted queued queued queued")
+	// x = 4 breaks the limit, and x = 3 scores 3 * 2 plus its repeat.
+	b.contains(b.run(0, "resume", "out"), "Best: #6 with score 7.5", "test 3")
+	if first, best := b.read("out/trials/0001/work/model.pt"), b.read("out/trials/0006/work/model.pt"); first != "1\n" || best != "3\n" {
+		t.Errorf("the models hold %q and %q", first, best)
+	}
+}
