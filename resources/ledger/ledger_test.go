@@ -45,7 +45,7 @@ func open(t testing.TB, name string, h host.Host) *Ledger {
 
 // await asks for a lease until it is granted.
 func await(t testing.TB, l *Ledger, lease int, d resources.Demand) resources.Grant {
-	for deadline := time.Now().Add(20*time.Second); ; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(time.Millisecond) {
 		grant, wait := l.Take(lease, d)
 		if wait == nil {
 			return grant
