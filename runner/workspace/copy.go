@@ -42,6 +42,11 @@ func link(target, at string, modified int64) error {
 	return unix.UtimesNanoAt(unix.AT_FDCWD, at, []unix.Timespec{when, when}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
+// copyAside keeps a file of the project's at another path, where no more people can read it.
+func copyAside(from string, info fs.FileInfo, to string) error {
+	return cmp.Or(os.MkdirAll(filepath.Dir(to), 0o777), copyFile(from, to, visibleMode(from, info, to)))
+}
+
 // visibleMode returns the mode for a copy in the folder into, such that nobody can
 // read the copy who cannot read the original, or cannot reach it.
 func visibleMode(original string, info fs.FileInfo, into string) fs.FileMode {

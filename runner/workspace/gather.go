@@ -24,8 +24,7 @@ func Gather(project string, trialDirs []string, replaced string) error {
 				if i > 0 || !present.Mode().IsRegular() || !present.ModTime().Before(written.ModTime()) || bookkeeping.MatchString(path) {
 					continue
 				}
-				kept := filepath.Join(replaced, path)
-				if err := cmp.Or(os.MkdirAll(filepath.Dir(kept), 0o777), copyFile(to, kept, visibleMode(to, present, kept))); err != nil {
+				if err := copyAside(to, present, filepath.Join(replaced, path)); err != nil {
 					return err
 				}
 			}

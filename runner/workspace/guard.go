@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 
-	"sweeptui/runner/store/folder"
-
 	"golang.org/x/sys/unix"
+
+	"sweeptui/runner/store/folder"
 )
 
 // A file that is too large to copy for each trial is guarded by a lease instead.
@@ -114,7 +114,7 @@ func (w *Workspace) putBack(c change) {
 	var err error
 	// It may have been the user who replaced it.
 	if info := stat(at); info != nil {
-		err = copyFile(at, saved+".replacement", visibleMode(at, info, saved))
+		err = copyAside(at, info, saved+".replacement")
 		note += "; what had replaced it is kept as " + folder.Short(saved+".replacement")
 	}
 	if err == nil {

@@ -40,7 +40,7 @@ func (w *Workspace) keepFiles(a *Attempt) error {
 		if info == nil {
 			continue
 		}
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o777), copyFile(from, to, visibleMode(from, info, to))); err != nil {
+		if err := copyAside(from, info, to); err != nil {
 			return err
 		}
 		w.watcher.files[path].kept = true

@@ -50,8 +50,7 @@ func (w *Workspace) isSpent(path string, f *watched) bool {
 func (w *Workspace) removeLeftover(path string, f *watched) error {
 	at, removed := w.snapshot.inProject(path), filepath.Join(w.folder.File(codeFolder), removedFolder)
 	if info := stat(at); !f.kept && info != nil {
-		to := filepath.Join(removed, at)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o777), copyFile(at, to, visibleMode(at, info, to))); err != nil {
+		if err := copyAside(at, info, filepath.Join(removed, at)); err != nil {
 			return err
 		}
 	}
