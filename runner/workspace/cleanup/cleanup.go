@@ -52,8 +52,12 @@ func (c Cleaner) Measure(id int) (files int, bytes uint64, err error) {
 
 // Delete cleans one trial's folder.
 func (c Cleaner) Delete(id int) error {
+	marked := false
 	return c.visit(id, func(root *os.Root, name string, info fs.FileInfo) error {
-		_ = root.WriteFile(folder.CleanedMark, nil, 0o666) // a full disk must not keep it from being freed
+		// A full disk may have room for the mark only once a file has gone.
+		if !marked {
+			marked = root.WriteFile(folder.CleanedMark, nil, 0o666) == nil
+		}
 		if err := root.Remove(name); !info.IsDir() {
 			return err
 		}
