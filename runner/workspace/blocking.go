@@ -48,8 +48,11 @@ func (w *Workspace) noteBlocking(a *Attempt) {
 	locksStay := lockedOut.MatchString(complaints) || !slices.ContainsFunc(kernelLock, func(word string) bool { return w.snapshot.words[word] })
 	for _, path := range slices.Sorted(maps.Keys(w.watcher.files)) {
 		f := w.watcher.files[path]
+		if f.original || f.stamp == (stamp{}) {
+			continue
+		}
 		isLock := locksStay && lockName.MatchString(filepath.Base(path)) && w.snapshot.words.mentions(path)
-		if f.original || f.stamp == (stamp{}) || !named[path] && !isLock {
+		if !named[path] && !isLock {
 			continue
 		}
 		sharers := w.sharers(path)
