@@ -60,11 +60,12 @@ func (o *observation) watchTraining(ctx context.Context, patience Patience) erro
 	o.ran, o.whole, o.written, o.asked = true, !exit.Stopped, r.tree.Outputs(), readAsked(r.scratch, o.argv)
 	o.resumed = saysResumed.Match(head(r.logs)) && !strings.Contains(strings.ToLower(strings.Join(o.argv, " ")), "resum")
 	err = o.adapt(r)
+	source := o.promised(o.asked)
 	// Most scripts test at their end, which a brief run does not reach.
 	if !o.whole && o.isValidated() && len(o.onTest) == 0 && o.pattern == "" {
-		o.onTest = o.promised(o.asked).testMetrics(r.scratch)
+		o.onTest = source.testMetrics(r.scratch)
 	}
-	if o.promised(o.asked).keepsByLoss {
+	if source.keepsByLoss {
 		o.rankByKeptEpoch()
 	}
 	return err

@@ -204,7 +204,7 @@ func (p printed) turnsBack() bool {
 
 // promised says on which data a script's source speaks of reporting a metric.
 type promised struct {
-	validation, test bool
+	validation bool
 	// keepsByLoss says that its loss decides when it stops, or which epoch it keeps.
 	keepsByLoss bool
 	// testLines are how its lines on the test set will look, with some number for each value.
@@ -235,10 +235,12 @@ func (p *promised) read(source []byte) {
 		}
 		example = append(escape.ReplaceAll(example, []byte(" ")), '\n')
 		if onTest && !bytes.Contains(p.testLines, example) {
-			p.test, p.testLines = true, append(p.testLines, example...)
+			p.testLines = append(p.testLines, example...)
 		}
 	}
 }
+
+func (p promised) tests() bool { return len(p.testLines) > 0 }
 
 // testMetrics returns the names under which those lines will be read.
 func (p promised) testMetrics(scratch string) []string {
@@ -261,7 +263,7 @@ func (p printed) unsettled(source promised, whole bool) string {
 		return "nothing that the command printed looks like one"
 	case p.mode == "":
 		return fmt.Sprintf("neither the name nor the curve of %q says which way is better", p.metric)
-	case !whole && !p.isValidated() && !p.isEpisodic() && !p.isEvaluative() && (source.validation || source.test && !onTest):
+	case !whole && !p.isValidated() && !p.isEpisodic() && !p.isEvaluative() && (source.validation || source.tests() && !onTest):
 		return fmt.Sprintf("the script seems to evaluate on held-out data, but had printed nothing better than %q when it was stopped", p.metric)
 	}
 	return ""
@@ -275,7 +277,7 @@ func (p printed) isEnough(source promised, share float64) bool {
 	case share >= 1:
 		return true
 	// The mean of the folds comes at the end, and so may the test.
-	case len(p.steps) < 3, p.folds, source.test && p.isValidated() && len(p.onTest) == 0:
+	case len(p.steps) < 3, p.folds, source.tests() && p.isValidated() && len(p.onTest) == 0:
 		return false
 	}
 	return merit(p.metric) >= goodMerit || share > 1.0/3
