@@ -77,10 +77,10 @@ class StudyRecord(trial.Record):
     def add_memory(self, changes: bytes) -> None:
         """Puts a model into a file of its own, which clean may delete and other workers need not read."""
         if len(changes) > 64 << 10:
-            with open(self.memory_file(), "wb") as file:
-                file.write(changes)
-        if changes:
-            self.add("memory", changes if len(changes) <= 64 << 10 else None)
+            pathlib.Path(self.memory_file()).write_bytes(changes)
+            self.add("memory", None)
+        elif changes:
+            self.add("memory", changes)
 
     def memory_file(self) -> str:
         return os.path.join(os.path.dirname(self.path), "memory.pickle")
